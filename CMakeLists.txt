@@ -1,0 +1,24 @@
+cmake_minimum_required(VERSION 3.28)
+project(Winnow VERSION 0.1.0 LANGUAGES C CXX)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
+add_compile_options(-Wall -Wextra)
+
+# The build tree has the layout of an installation, so the tools find their files the same way.
+set(WINNOW_LIB_DIR "${PROJECT_BINARY_DIR}/lib/winnow")
+
+find_package(MLIR REQUIRED CONFIG)
+find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
+find_package(Halide 21 REQUIRED CONFIG
+  PATHS "${Python_SITEARCH}/halide/lib64/cmake/Halide" NO_DEFAULT_PATH)
+
+add_subdirectory(runtime)
+add_subdirectory(dialect)
+add_subdirectory(compiler)
+add_subdirectory(test)

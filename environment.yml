@@ -1,0 +1,32 @@
+# The toolchain. `./dev` installs it into build/env.
+name: winnow
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - mlir=21.1.8
+  - llvmdev=21.1.8
+  - clang-tools=21.1.8
+  - lld=21.1.8
+  - lit
+  - antlr=4.13.1
+  - antlr-cpp-runtime=4.13.1
+  - cmake>=3.28
+  - ninja
+  - gxx=14
+  - sysroot_linux-64=2.28  # the oldest glibc that built executables run on
+  - ccache
+  - gtest
+  - zlib
+  - cli11
+  - dlpack
+  - eigen
+  - nlohmann_json
+  - python=3.12
+  - numpy
+  - pytest
+  - ruff
+  - mypy
+  - pip
+  - pip:
+      - halide==21.0.0

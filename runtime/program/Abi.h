@@ -1,0 +1,59 @@
+// What only executables call: options, files, progress and reports. See core/Abi.h for conventions.
+#ifndef WINNOW_RUNTIME_PROGRAM_ABI_H
+#define WINNOW_RUNTIME_PROGRAM_ABI_H
+
+#include "runtime/core/Abi.h"
+
+namespace winnow::runtime {
+extern "C" {
+
+/// Defined by generated code. The manifest is JSON: {"name", "help", "params": [{"name", "type"
+/// ("i32", "f64", "bool" or "text"), "help", "default" (absent if the option is required)}]}.
+/// It always has the params `out` and `seed`.
+extern const char winnow_manifest[];
+WinnowStatus winnow_main(WinnowContext *);
+
+WinnowStatus winnow_param_i32(WinnowContext *, const char *name, std::int32_t *value); // or bool
+WinnowStatus winnow_param_f64(WinnowContext *, const char *name, double *value);
+WinnowStatus winnow_param_text(WinnowContext *, const char *name, const char **value);
+WinnowStatus winnow_join_path(WinnowContext *, const char *folder, const char *name,
+                              const char **path);
+WinnowStatus winnow_text_equal(WinnowContext *, const char *a, const char *b, std::int32_t *equal);
+
+/// Readers of NPY and IDX files, gzipped or not. All refuse NaN and infinite values by row.
+/// A matrix has one row per example, and the file's other axes are flattened into its columns.
+/// `type` is f32 or f64.
+WinnowStatus winnow_read_matrix(WinnowContext *, const char *path, WinnowType type, Tensor *matrix);
+WinnowStatus winnow_read_vector(WinnowContext *, const char *path, WinnowType type, Tensor *vector);
+/// One whole number per row, as i32.
+WinnowStatus winnow_read_integers(WinnowContext *, const char *path, Tensor *vector);
+
+/// A table is given column by column, then written as CSV or NPY, as the path's ending says.
+/// In CSV a matrix becomes the columns `name_0`, `name_1`, ...; NPY takes one array of any rank.
+WinnowStatus winnow_add_column(WinnowContext *, const char *name, const Tensor *column);
+WinnowStatus winnow_write_table(WinnowContext *, const char *path);
+
+/// A line on standard output, piece by piece; pieces are separated by one space.
+WinnowStatus winnow_print_text(WinnowContext *, const char *text);
+WinnowStatus winnow_print_number(WinnowContext *, double number);
+WinnowStatus winnow_print_array(WinnowContext *, const Tensor *array);
+WinnowStatus winnow_print_end(WinnowContext *);
+
+/// Records a figure for `out`/metrics.json. Inside training it extends that figure's curve and
+/// shows in the progress line; outside it is printed as `name: value`.
+WinnowStatus winnow_report_number(WinnowContext *, const char *name, double number);
+WinnowStatus winnow_report_array(WinnowContext *, const char *name, const Tensor *array);
+
+/// A random permutation of 0 to count - 1, as i32, that depends only on the three keys.
+WinnowStatus winnow_shuffle(WinnowContext *, std::int32_t count, std::int32_t seed,
+                            std::int32_t stream, std::int32_t epoch, Tensor *order);
+
+WinnowStatus winnow_begin_training(WinnowContext *, const char *title, std::int32_t epochs,
+                                   std::int32_t stepsPerEpoch);
+WinnowStatus winnow_end_step(WinnowContext *);
+WinnowStatus winnow_end_epoch(WinnowContext *);
+WinnowStatus winnow_end_training(WinnowContext *);
+}
+} // namespace winnow::runtime
+
+#endif
