@@ -9,6 +9,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 add_compile_options(-Wall -Wextra)
+add_link_options(-fuse-ld=lld)
+include_directories("${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/runtime/include")
+
+find_program(CMAKE_CXX_COMPILER_LAUNCHER ccache REQUIRED)
 
 # The build tree has the layout of an installation, so the tools find their files the same way.
 set(WINNOW_LIB_DIR "${PROJECT_BINARY_DIR}/lib/winnow")
@@ -17,6 +21,20 @@ find_package(MLIR REQUIRED CONFIG)
 find_package(Python 3.12 REQUIRED COMPONENTS Interpreter)
 find_package(Halide 21 REQUIRED CONFIG
   PATHS "${Python_SITEARCH}/halide/lib64/cmake/Halide" NO_DEFAULT_PATH)
+
+list(APPEND CMAKE_MODULE_PATH "${MLIR_CMAKE_DIR}" "${LLVM_CMAKE_DIR}")
+include(TableGen)
+include(AddLLVM)
+include(AddMLIR)
+list(TRANSFORM MLIR_INCLUDE_DIRS PREPEND -I OUTPUT_VARIABLE LLVM_TABLEGEN_FLAGS)
+
+# Generated headers count as system headers too, so their warnings are not reported as ours.
+add_library(winnow_mlir INTERFACE)
+target_include_directories(winnow_mlir SYSTEM INTERFACE
+  ${MLIR_INCLUDE_DIRS} ${LLVM_INCLUDE_DIRS} "${PROJECT_BINARY_DIR}")
+target_link_libraries(winnow_mlir INTERFACE MLIR LLVM)
+
+enable_testing()
 
 add_subdirectory(runtime)
 add_subdirectory(dialect)

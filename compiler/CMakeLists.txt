@@ -1,0 +1,4 @@
+add_subdirectory(syntax)
+add_subdirectory(frontend)
+add_subdirectory(backend)
+add_subdirectory(driver)

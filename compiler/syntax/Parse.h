@@ -8,6 +8,8 @@
 
 namespace winnow {
 
+inline constexpr std::size_t maxSourceBytes = std::size_t{1024} * 1024;
+
 /// Throws a SpecError at the first syntax error.
 ast::Module parse(SourceFile source);
 
@@ -23,6 +25,12 @@ struct Sources {
 /// Parses `spec`, what it imports (relative to the importing file, each file once; a cycle is an
 /// error) and the `.wn` files in `libraryFolder`. Throws a SpecError.
 Sources loadSources(const std::filesystem::path &spec, const std::filesystem::path &libraryFolder);
+
+// The two halves of `loadSources`, for callers that need not parse the library.
+
+Sources loadSpec(const std::filesystem::path &spec);
+/// In order of their names.
+std::vector<SourceFile> readLibrary(const std::filesystem::path &libraryFolder);
 
 } // namespace winnow
 

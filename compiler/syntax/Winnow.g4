@@ -1,0 +1,172 @@
+// The grammar of Winnow. No decision needs more than two tokens of lookahead.
+//
+// The parser does not read the lexer's tokens directly. Tokens.cpp first drops the line breaks that
+// end nothing, and tells apart the brackets that only their contents or successors distinguish.
+grammar Winnow;
+
+tokens {
+  OpenRecord, // the `{` of `{}` and of `{ name: ...`
+  OpenIndices // the `(` of `(...) =>`
+}
+
+spec : (statement End)* EOF ;
+
+// Statements.
+
+statement
+  : importFile | param | classes | let | binding | models | function | externFunction
+  | report | write | print | require | train | exportKernel
+  ;
+
+importFile     : Import Text ;
+param          : Param parameter ;
+classes        : Classes expr ;
+let            : Let name '=' expr ;
+binding        : (Data | Noise) name '=' expr ;
+models         : Model names '=' expr ;
+function       : (Fn | Loss | Schedule) name definition ;
+externFunction : Extern Io? Fn name parameters ('->' type (',' type)*)? ;
+report         : Report (name '=')? expr ;
+write          : Write value=expr To path=expr ;
+print          : Print expr (',' expr)* ;
+require        : Require expr (',' expr)* ;
+train          : Train names On data=expr For epochs=expr Epochs clauses ;
+exportKernel   : Export Kernel name parameters (clauses | '=' expr) ;
+
+clauses : ('{' | OpenRecord) (clause (End clause)*)? '}' ;
+clause  : (Select | Minimize | Optimizer | Batch) expr | report | print ;
+
+definition : parameters ('=' expr | block | record) ;
+parameters : '(' (parameter (',' parameter)* ','?)? ')' ;
+parameter  : name (':' type)? ('=' expr)? ;
+type       : name ('[' size (',' size)* ','? ']')? ;
+size       : name | Integer ;
+
+// Expressions, from the tightest to the loosest.
+
+expr
+  : expr arguments                                                # call
+  | expr subscripts                                               # subscripted
+  | expr '.' name                                                 # member
+  | <assoc=right> expr symbol='^' expr                            # operation
+  | symbol='-' expr                                               # operation
+  | expr symbol=('*' | '/' | '//' | '%') expr                     # operation
+  | expr symbol=('+' | '-') expr                                  # operation
+  | expr symbol=('==' | '!=' | '<' | '<=' | '>' | '>=') expr      # comparison
+  | symbol=Not expr                                               # operation
+  | expr symbol=And expr                                          # operation
+  | expr symbol=Or expr                                           # operation
+  | If condition=expr Then yes=expr Else no=expr                  # conditional
+  | (name | indices) '=>' expr                                    # comprehension
+  | Fn definition                                                 # lambda
+  | (Integer | Real | Text | True | False)                        # literal
+  | name                                                          # reference
+  | (group | list | record | block)                               # bracketed
+  ;
+
+arguments  : '(' (argument (',' argument)* ','?)? ')' ;
+argument   : (name ':')? expr ;
+subscripts : '[' subscript (',' subscript)* ','? ']' ;
+subscript  : ':' | expr ;
+indices    : OpenIndices index (',' index)* ','? ')' ;
+index      : name ('<' expr)? ;
+group      : '(' expr ')' ;
+list       : '[' (expr (For name In expr | (',' expr)* ','?))? ']' ;
+record     : OpenRecord (field ((',' | End) field)* ','?)? '}' ;
+field      : name ':' expr ;
+block      : '{' (step End)* expr '}' ;
+step       : let | require | print ;
+
+names : name (',' name)* ;
+name
+  : Identifier | Batch | Classes | Data | Epochs | Export | Extern | Import | Io | Kernel | Loss
+  | Minimize | Model | Noise | On | Optimizer | Param | Report | Schedule | Select | To | Train
+  | Write
+  ;
+
+// Tokens. Tokens.h tests for the kinds below by range, so each kind stays together.
+
+// Reserved words.
+And     : 'and' ;
+Or      : 'or' ;
+Not     : 'not' ;
+If      : 'if' ;
+Then    : 'then' ;
+Else    : 'else' ;
+True    : 'true' ;
+False   : 'false' ;
+For     : 'for' ;
+In      : 'in' ;
+Fn      : 'fn' ;
+Let     : 'let' ;
+Print   : 'print' ;
+Require : 'require' ;
+
+// Words that are keywords only where a statement or a clause expects one, and names elsewhere.
+Batch      : 'batch' ;
+Classes    : 'classes' ;
+Data       : 'data' ;
+Epochs     : 'epochs' ;
+Export     : 'export' ;
+Extern     : 'extern' ;
+Import     : 'import' ;
+Io         : 'io' ;
+Kernel     : 'kernel' ;
+Loss       : 'loss' ;
+Minimize   : 'minimize' ;
+Model      : 'model' ;
+Noise      : 'noise' ;
+On         : 'on' ;
+Optimizer  : 'optimizer' ;
+Param      : 'param' ;
+Report     : 'report' ;
+Schedule   : 'schedule' ;
+Select     : 'select' ;
+To         : 'to' ;
+Train      : 'train' ;
+Write      : 'write' ;
+Identifier : [a-zA-Z_] [a-zA-Z_0-9]* ;
+
+// Arithmetic, then comparisons.
+Plus         : '+' ;
+Minus        : '-' ;
+Times        : '*' ;
+Divide       : '/' ;
+FloorDivide  : '//' ;
+Remainder    : '%' ;
+Power        : '^' ;
+Equal        : '==' ;
+NotEqual     : '!=' ;
+Less         : '<' ;
+LessEqual    : '<=' ;
+Greater      : '>' ;
+GreaterEqual : '>=' ;
+
+OpenParen    : '(' ;
+CloseParen   : ')' ;
+OpenBracket  : '[' ;
+CloseBracket : ']' ;
+OpenBrace    : '{' ;
+CloseBrace   : '}' ;
+Assign       : '=' ;
+MapsTo       : '=>' ;
+Returns      : '->' ;
+Comma        : ',' ;
+Colon        : ':' ;
+Dot          : '.' ;
+End          : [;\n] ;
+
+Integer : Digits ;
+Real    : Digits? '.' Digits Exponent? | Digits Exponent ;
+Text    : '"' Character* '"' ;
+Comment : '#' ~[\r\n]* ;
+Space   : [ \t\r]+ -> skip ;
+
+// Mistakes. No rule accepts them, and ExplainFailure.cpp has a sentence for each.
+MalformedNumber  : [0-9] [a-zA-Z_0-9.]* ;
+UnterminatedText : '"' Character* ;
+Foreign          : '**' | '&&' | '||' | . ;
+
+fragment Digits    : [0-9]+ ('_' [0-9]+)* ;
+fragment Exponent  : [eE] [+\-]? [0-9]+ ;
+fragment Character : ~["\\\r\n] | '\\' ~[\r\n] ;
