@@ -25,6 +25,9 @@ typedef enum WinnowType {
 
 enum { WINNOW_MAX_RANK = 6 };
 
+/* Ranks that mark an array as one that cannot be described. A kernel given it says why. */
+enum { WINNOW_UNSUPPORTED_TYPE = -1, WINNOW_UNSUPPORTED_DEVICE = -2 };
+
 /* A view of the caller's memory. Strides count elements, not bytes. */
 typedef struct WinnowArray {
   void *data;
@@ -33,6 +36,40 @@ typedef struct WinnowArray {
   int64_t shape[WINNOW_MAX_RANK];
   int64_t strides[WINNOW_MAX_RANK];
 } WinnowArray;
+
+/* A row-major array with no gaps. Kernels never write to their inputs, so those may be const. */
+static inline WinnowArray winnow_array(const void *data, WinnowType type, int32_t rank,
+                                       const int64_t *shape) {
+  WinnowArray array = {(void *)data, type, rank, {0}, {0}};
+  uint64_t stride = 1; /* unsigned, so that a shape which kernels refuse may wrap */
+  for (int32_t axis = rank <= WINNOW_MAX_RANK ? rank - 1 : -1; axis >= 0; --axis) {
+    array.shape[axis] = shape[axis];
+    array.strides[axis] = (int64_t)stride;
+    stride *= (uint64_t)shape[axis];
+  }
+  return array;
+}
+
+static inline WinnowArray winnow_scalar(const void *data, WinnowType type) {
+  const WinnowArray array = {(void *)data, type, 0, {0}, {0}};
+  return array;
+}
+
+static inline WinnowArray winnow_vector(const void *data, WinnowType type, int64_t length) {
+  return winnow_array(data, type, 1, &length);
+}
+
+/* A matrix whose rows start `stride` elements apart. */
+static inline WinnowArray winnow_padded_matrix(const void *data, WinnowType type, int64_t rows,
+                                               int64_t columns, int64_t stride) {
+  const WinnowArray array = {(void *)data, type, 2, {rows, columns}, {stride, 1}};
+  return array;
+}
+
+static inline WinnowArray winnow_matrix(const void *data, WinnowType type, int64_t rows,
+                                        int64_t columns) {
+  return winnow_padded_matrix(data, type, rows, columns, columns);
+}
 
 /* Lets kernels run on the caller's threads. `run` calls `task(closure, i)` once for each i in
  * [0, count), in any order and on any threads, and returns when all are done. */

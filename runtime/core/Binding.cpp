@@ -1,0 +1,246 @@
+#include "runtime/core/Binding.h"
+
+#include "runtime/core/Context.h"
+#include "runtime/core/Tensor.h"
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+#include <type_traits>
+
+namespace winnow::runtime {
+namespace {
+
+std::span<const std::int64_t> shapeOf(const WinnowArray &array) {
+  return {array.shape, static_cast<std::size_t>(array.rank)};
+}
+
+template <typename... Pieces>
+WinnowStatus refuse(WinnowContext &context, const char *name, const Pieces &...pieces) {
+  return context.fail(WINNOW_BAD_ARGUMENT, "`", name, "` ", pieces...);
+}
+
+/// Refuses an array that no kernel could take.
+WinnowStatus checkWellFormed(WinnowContext &context, const WinnowArray &array, const char *name) {
+  if (array.rank == WINNOW_UNSUPPORTED_DEVICE)
+    return refuse(context, name, "is on another device, but this kernel runs on the CPU");
+  if (array.rank == WINNOW_UNSUPPORTED_TYPE)
+    return refuse(context, name, "has an element type other than bool, i32, i64, f32 and f64");
+  if (array.rank < 0 || array.rank > WINNOW_MAX_RANK)
+    return refuse(context, name, "has ", array.rank, " axes, but the limit is ",
+                  int{WINNOW_MAX_RANK});
+
+  const auto shape = shapeOf(array);
+  if (std::ranges::any_of(shape, [](std::int64_t extent) { return extent < 0; }))
+    return refuse(context, name, "has the shape ", shape, ", in which an extent is negative");
+  const std::int64_t count = countElements(shape);
+  if (count > maxElements ||
+      std::ranges::any_of(shape, [](std::int64_t extent) { return extent > maxElements; }))
+    return refuse(context, name, "has the shape ", shape, ", but the limit is ", maxElements,
+                  " elements");
+  if (count > 0 && !array.data)
+    return refuse(context, name, "has the shape ", shape, ", but its data pointer is null");
+  return WINNOW_OK;
+}
+
+WinnowStatus checkType(WinnowContext &context, const WinnowArray &array, const char *name,
+                       WinnowType type) {
+  if (array.type == type || (array.type == WINNOW_I64 && type == WINNOW_I32))
+    return WINNOW_OK;
+  return refuse(context, name, "holds ", array.type, ", but must hold ", type,
+                type == WINNOW_I32 ? " or i64" : "");
+}
+
+WinnowStatus checkOutput(WinnowContext &context, const Binding &binding, WinnowType type,
+                         Shape shape) {
+  if (!std::ranges::equal(shapeOf(binding.array), shape))
+    return refuse(context, binding.name, "has the shape ", shapeOf(binding.array),
+                  ", but must have the shape ", shape);
+  return checkType(context, binding.array, binding.name, type);
+}
+
+/// The distance between rows. With one row, whatever stride the caller gave means nothing.
+std::int64_t rowStrideOf(const WinnowArray &array) {
+  return array.rank > 0 && array.shape[0] > 1 ? array.strides[0] : countElements(shapeOf(array));
+}
+
+/// Whether the array is aligned, contiguous rows in ascending order, within reach of 32 bits.
+bool isUsableInPlace(const WinnowArray &array) {
+  if (array.type == WINNOW_I64 || countElements(shapeOf(array)) == 0 ||
+      reinterpret_cast<std::uintptr_t>(array.data) % sizeOf(array.type) != 0)
+    return false;
+  std::int64_t rowSize = 1;
+  for (int axis = array.rank - 1; axis > 0; --axis) {
+    if (array.shape[axis] > 1 && array.strides[axis] != rowSize)
+      return false;
+    rowSize *= array.shape[axis];
+  }
+  const std::int64_t stride = rowStrideOf(array);
+  if (array.rank <= 1)
+    return stride == 1;
+  return stride >= rowSize && stride <= maxElements / array.shape[0];
+}
+
+/// The addresses between an array's lowest and highest bytes.
+struct Footprint {
+  explicit Footprint(const WinnowArray &array)
+      : begin(reinterpret_cast<std::uintptr_t>(array.data)), end(begin + sizeOf(array.type)) {
+    for (int axis = 0; axis < array.rank; ++axis)
+      (array.strides[axis] < 0 ? begin : end) +=
+          sizeOf(array.type) * (array.shape[axis] - 1) * array.strides[axis];
+  }
+
+  std::uintptr_t begin;
+  std::uintptr_t end;
+};
+
+bool overlapsBorrowed(const WinnowArray &array, const Tensor *bound) {
+  const Footprint mine(array);
+  for (; bound; bound = bound->binding.next) {
+    const Footprint theirs(bound->binding.array);
+    if (bound->binding.borrows && mine.begin < theirs.end && theirs.begin < mine.end)
+      return true;
+  }
+  return false;
+}
+
+/// Calls `visit` with the address of each element, in row-major order.
+template <typename Visit>
+void forEachElement(const WinnowArray &array, std::byte *first, int axis, Visit &visit) {
+  if (array.rank == 0) {
+    visit(first);
+    return;
+  }
+  const std::int64_t extent = array.shape[axis];
+  const std::int64_t step =
+      extent > 1 ? array.strides[axis] * static_cast<std::int64_t>(sizeOf(array.type)) : 0;
+  if (axis + 1 == array.rank)
+    for (std::int64_t index = 0; index < extent; ++index)
+      visit(first + index * step);
+  else
+    for (std::int64_t index = 0; index < extent; ++index)
+      forEachElement(array, first + index * step, axis + 1, visit);
+}
+
+enum class Direction : std::uint8_t { FromCaller, ToCaller };
+
+template <Direction Way, typename Theirs, typename Ours>
+void transferAs(const WinnowArray &array, const Tensor &tensor) {
+  auto visit = [ours = tensor.data<Ours>()](std::byte *address) mutable {
+    Theirs value{};
+    if constexpr (Way == Direction::FromCaller) {
+      std::memcpy(&value, address, sizeof value);
+      *ours++ = static_cast<Ours>(std::clamp<Theirs>(value, std::numeric_limits<Ours>::min(),
+                                                     std::numeric_limits<Ours>::max()));
+    } else {
+      value = *ours++;
+      std::memcpy(address, &value, sizeof value);
+    }
+  };
+  forEachElement(array, static_cast<std::byte *>(array.data), 0, visit);
+}
+
+/// Copies between a slot's own memory and an array of any layout. Reals move as their bits.
+template <Direction Way>
+void transfer(const WinnowArray &array, const Tensor &tensor) {
+  if (tensor.size() == 0)
+    return;
+  if (array.type == WINNOW_BOOL)
+    transferAs<Way, std::uint8_t, std::uint8_t>(array, tensor);
+  else if (array.type == WINNOW_F64)
+    transferAs<Way, std::int64_t, std::int64_t>(array, tensor);
+  else if (array.type == WINNOW_I64)
+    transferAs<Way, std::int64_t, std::int32_t>(array, tensor);
+  else
+    transferAs<Way, std::int32_t, std::int32_t>(array, tensor);
+}
+
+void bind(Frame &frame, Tensor &tensor, const WinnowArray &array, const char *name, bool borrows) {
+  Binding &binding = tensor.binding;
+  if (!std::exchange(binding.isBound, true))
+    binding.next = std::exchange(frame.bound, &tensor);
+  binding.borrows = borrows;
+  binding.name = name;
+  binding.array = array;
+}
+
+/// Gives a bound slot its shape, in the caller's memory or else in its own.
+WinnowStatus place(WinnowContext &context, Tensor &tensor, WinnowType type, Shape shape) {
+  const WinnowArray &array = tensor.binding.array;
+  if (tensor.binding.borrows)
+    tensor.borrow(type, shape, array.data, static_cast<std::int32_t>(rowStrideOf(array)));
+  else if (!tensor.own(type, shape))
+    return context.failToAllocate(type, shape);
+  return WINNOW_OK;
+}
+
+} // namespace
+
+WinnowStatus resizeOutput(WinnowContext &context, Tensor &tensor, WinnowType type, Shape shape) {
+  if (const WinnowStatus status = checkOutput(context, tensor.binding, type, shape))
+    return status;
+  return place(context, tensor, type, shape);
+}
+
+void unbindAll(Tensor *&bound) {
+  for (; bound; bound = bound->binding.next) {
+    Binding &binding = bound->binding;
+    if (binding.borrows)
+      bound->clear();
+    binding.isBound = binding.borrows = binding.awaitsDelivery = false;
+  }
+}
+
+WinnowStatus winnow_bind_input(WinnowContext *context, const WinnowArray *array, const char *name,
+                               WinnowType type, std::int32_t rank, Tensor *tensor) {
+  if (!array)
+    return refuse(*context, name, "is required, but is null");
+  if (const WinnowStatus status = checkWellFormed(*context, *array, name))
+    return status;
+  if (array->rank != rank)
+    return refuse(*context, name, "has the shape ", shapeOf(*array), ", but must have ", rank,
+                  rank == 1 ? " axis" : " axes");
+  if (const WinnowStatus status = checkType(*context, *array, name, type))
+    return status;
+
+  std::array<std::int32_t, WINNOW_MAX_RANK> extents{};
+  std::ranges::copy(shapeOf(*array), extents.begin());
+  bind(*context->frame, *tensor, *array, name, isUsableInPlace(*array));
+  if (const WinnowStatus status = place(*context, *tensor, type, Shape(extents.data(), rank)))
+    return status;
+  if (!tensor->binding.borrows)
+    transfer<Direction::FromCaller>(*array, *tensor);
+  return WINNOW_OK;
+}
+
+WinnowStatus winnow_bind_output(WinnowContext *context, const WinnowArray *array, const char *name,
+                                Tensor *tensor) {
+  if (!array)
+    return WINNOW_OK;
+  if (const WinnowStatus status = checkWellFormed(*context, *array, name))
+    return status;
+  for (int axis = 0; axis < array->rank; ++axis)
+    if (array->shape[axis] > 1 && array->strides[axis] == 0 && countElements(shapeOf(*array)) > 0)
+      return refuse(*context, name, "cannot be written, because its stride along axis ", axis,
+                    " is 0");
+
+  Frame &frame = *context->frame;
+  bind(frame, *tensor, *array, name,
+       isUsableInPlace(*array) && !overlapsBorrowed(*array, frame.bound));
+  tensor->binding.awaitsDelivery = true;
+  return WINNOW_OK;
+}
+
+WinnowStatus winnow_deliver(WinnowContext *context, Tensor *tensor) {
+  Binding &binding = tensor->binding;
+  if (!std::exchange(binding.awaitsDelivery, false) || tensor->data() == binding.array.data)
+    return WINNOW_OK;
+  // A slot that was filled by a swap has never been compared with the caller's array.
+  if (const WinnowStatus status = checkOutput(*context, binding, tensor->type(), tensor->shape()))
+    return status;
+  transfer<Direction::ToCaller>(binding.array, *tensor);
+  return WINNOW_OK;
+}
+
+} // namespace winnow::runtime

@@ -1,0 +1,214 @@
+// Cuts a kernel's outputs into tiles, and runs them on as many threads as are worth it.
+#include "runtime/core/Context.h"
+#include "runtime/core/Isa.h"
+#include "runtime/core/ThreadPool.h"
+
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <span>
+
+#include <alloca.h>
+#include <pmmintrin.h>
+
+namespace winnow::runtime {
+namespace {
+
+/// Puts a thread in the floating-point mode of kernels, whatever mode its owner keeps it in.
+/// Subnormal numbers count as zero, because arithmetic on them can be a hundred times slower.
+class KernelFloatMode {
+public:
+  KernelFloatMode() { _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
+  KernelFloatMode(const KernelFloatMode &) = delete;
+  KernelFloatMode &operator=(const KernelFloatMode &) = delete;
+  ~KernelFloatMode() { _mm_setcsr(saved); }
+
+private:
+  unsigned saved = _mm_getcsr();
+};
+
+struct Interval {
+  std::int32_t begin = 0;
+  std::int32_t extent = 1;
+};
+
+using Tile = std::array<Interval, 2>;
+
+/// Numbers the tiles of a grid, with axis 0 fastest. An axis that is not tiled has one tile.
+class Tiling {
+public:
+  Tiling(const Kernel &kernel, const Grid *grid) : grid(grid), axes(kernel.tiledAxes) {
+    for (int axis = 0; axis < axes; ++axis)
+      counts[axis] = grid->extent[axis] > 0 ? (grid->extent[axis] - 1) / length(axis) + 1 : 0;
+    if (size() == 0 && kernel.partialCount > 0)
+      counts = {1, 1};
+  }
+
+  [[nodiscard]] std::int32_t size() const { return counts[0] * counts[1]; }
+
+  Tile operator[](std::int32_t index) const {
+    const std::array position{index % counts[0], index / counts[0]};
+    Tile tile;
+    for (int axis = 0; axis < axes; ++axis) {
+      const std::int32_t begin = position[axis] * length(axis);
+      tile[axis] = {begin, std::clamp(grid->extent[axis] - begin, 0, length(axis))};
+    }
+    return tile;
+  }
+
+private:
+  [[nodiscard]] std::int32_t length(int axis) const { return std::max(grid->tile[axis], 1); }
+
+  const Grid *grid;
+  int axes;
+  std::array<std::int32_t, 2> counts{1, 1};
+};
+
+/// The part of an output that one tile writes. Coordinates stay those of the whole.
+struct Window {
+  void show(Tensor &tensor, std::span<const Interval> part) {
+    buffer = *tensor.view();
+    std::copy_n(buffer.dim, buffer.dimensions, dimensions.begin());
+    buffer.dim = dimensions.data();
+    for (int axis = 0; axis < std::min(tensor.rank(), static_cast<int>(part.size())); ++axis) {
+      halide_dimension_t &dimension = dimensions[tensor.rank() - 1 - axis];
+      dimension.min = part[axis].begin;
+      dimension.extent = part[axis].extent;
+      buffer.host += dimension.min * tensor.stride(axis) * buffer.type.bytes();
+    }
+  }
+
+  halide_buffer_t buffer;
+  std::array<halide_dimension_t, WINNOW_MAX_RANK> dimensions;
+};
+
+class Launch {
+public:
+  Launch(WinnowContext &context, const Kernel &kernel, Pipeline pipeline, const Grid *grid,
+         void *const *arguments)
+      : context(context), kernel(kernel), pipeline(pipeline), arguments(arguments),
+        tiling(kernel, grid) {}
+
+  WinnowStatus run() {
+    const std::int64_t tiles = tiling.size();
+    threads = std::clamp(tiling.size() / std::max(kernel.tilesPerThread, 1), 1,
+                         static_cast<std::int32_t>(context.lanes.size()));
+    if (threads == 1) {
+      work(0);
+      return conclude();
+    }
+
+    for (std::int32_t thread = 0; thread < threads; ++thread)
+      context.lanes[thread].share.assign(static_cast<std::int32_t>(tiles * thread / threads),
+                                         static_cast<std::int32_t>(tiles * (thread + 1) / threads));
+    const Task task = [](void *self, std::int32_t thread) {
+      static_cast<Launch *>(self)->work(thread);
+    };
+    if (const WinnowThreadPool &pool = context.callersPool; pool.run)
+      pool.run(pool.pool, threads, task, this);
+    else
+      runWithHelpers(threads, task, this);
+    return conclude();
+  }
+
+private:
+  /// The scratch handle and the four numbers of the tile.
+  static constexpr int leadingArguments = 5;
+
+  /// Visits a thread's own share, then whatever is left of the others'.
+  template <typename Visit>
+  void forEachTile(std::int32_t thread, Visit visit) {
+    if (threads == 1) {
+      for (std::int32_t index = 0; index < tiling.size(); ++index)
+        visit(index);
+      return;
+    }
+    for (std::int32_t step = 0; step < threads; ++step) {
+      TileShare &share = context.lanes[(thread + step) % threads].share;
+      while (const auto index = share.take(/*isOwner=*/step == 0))
+        visit(*index);
+    }
+  }
+
+  void work(std::int32_t thread) {
+    const int firstOutput = kernel.scalarCount + kernel.inputCount;
+    const int firstPartial = kernel.outputCount - kernel.partialCount;
+    const auto tensorAt = [&](int index) { return static_cast<Tensor *>(arguments[index]); };
+    auto *windows = static_cast<Window *>(alloca(sizeof(Window) * kernel.outputCount));
+    auto *argv = static_cast<void **>(
+        alloca(sizeof(void *) * (leadingArguments + firstOutput + kernel.outputCount)));
+
+    Scratch *scratch = &context.lanes[thread].scratch;
+    Tile tile;
+    const std::array<void *, leadingArguments> leading{static_cast<void *>(&scratch),
+                                                       &tile[0].begin, &tile[0].extent,
+                                                       &tile[1].begin, &tile[1].extent};
+    void **next = std::ranges::copy(leading, argv).out;
+    for (int index = 0; index < firstOutput; ++index)
+      *next++ = index < kernel.scalarCount ? arguments[index] : tensorAt(index)->view();
+    for (int output = 0; output < kernel.outputCount; ++output)
+      *next++ = &std::construct_at(&windows[output])->buffer;
+
+    const KernelFloatMode mode;
+    forEachTile(thread, [&](std::int32_t index) {
+      tile = tiling[index];
+      const Interval entry{index, 1};
+      for (int output = 0; output < kernel.outputCount; ++output)
+        windows[output].show(*tensorAt(firstOutput + output),
+                             output < firstPartial
+                                 ? std::span<const Interval>(tile).first(kernel.tiledAxes)
+                                 : std::span(&entry, 1));
+      endTile(pipeline(argv), *scratch);
+    });
+  }
+
+  void endTile(int result, Scratch &scratch) {
+    if (scratch.hasFailed())
+      error = halide_error_code_out_of_memory;
+    else if (result != 0)
+      error = result;
+    if (scratch.hasSpilled()) {
+      std::size_t seen = scratchDemand;
+      while (seen < scratch.demand() &&
+             !scratchDemand.compare_exchange_weak(seen, scratch.demand()))
+        ;
+    }
+    scratch.reset();
+  }
+
+  WinnowStatus conclude() {
+    if (error == halide_error_code_out_of_memory)
+      return context.failToAllocate();
+    if (error != 0)
+      return context.fail(WINNOW_BAD_ARGUMENT, "internal error: a kernel failed with Halide error ",
+                          error.load());
+    // Next time any tile may land on any thread, so all get room for the most demanding one.
+    if (scratchDemand > 0)
+      for (Lane &lane : context.lanes)
+        if (!lane.scratch.reserve(scratchDemand))
+          return context.failToAllocate();
+    return WINNOW_OK;
+  }
+
+  WinnowContext &context;
+  const Kernel &kernel;
+  Pipeline pipeline;
+  void *const *arguments;
+  Tiling tiling;
+  std::int32_t threads = 1;
+  std::atomic<int> error = 0;
+  std::atomic<std::size_t> scratchDemand = 0;
+};
+
+} // namespace
+
+WinnowStatus winnow_launch(WinnowContext *context, const Kernel *kernel, const Grid *grid,
+                           void *const *arguments) {
+  for (int isa = static_cast<int>(hostIsa()); isa >= 0; --isa)
+    if (const Pipeline pipeline = kernel->variants[isa])
+      return Launch(*context, *kernel, pipeline, grid, arguments).run();
+  return context->fail(WINNOW_BAD_ARGUMENT, "this code was compiled for instructions that the "
+                                            "processor lacks, or that WINNOW_ISA rules out");
+}
+
+} // namespace winnow::runtime
