@@ -1,0 +1,173 @@
+// Hands each call of generated code to the part that does the work, and lets no exception back.
+#include "runtime/program/Abi.h"
+
+#include "runtime/core/Context.h"
+#include "runtime/program/ArrayReader.h"
+#include "runtime/program/Failure.h"
+#include "runtime/program/Format.h"
+#include "runtime/program/Program.h"
+#include "runtime/program/Shuffle.h"
+
+#include <cerrno>
+#include <cstring>
+#include <filesystem>
+#include <new>
+
+namespace winnow::runtime {
+namespace {
+
+constexpr int reportedDigits = 6;
+
+template <typename Action>
+WinnowStatus guarded(WinnowContext *context, Action action) noexcept {
+  try {
+    action(*context->program);
+    return WINNOW_OK;
+  } catch (const Failure &failure) {
+    return context->fail(failure.status, failure.what());
+  } catch (const std::bad_alloc &) {
+    return context->failToAllocate();
+  } catch (const std::exception &error) {
+    return context->fail(WINNOW_BAD_ARGUMENT, "internal error: ", error.what());
+  }
+}
+
+WinnowStatus read(WinnowContext *context, const char *path, WinnowType type, int rank,
+                  Tensor *tensor) {
+  return guarded(context, [&](Program &) { readArray(*context, path, type, rank, *tensor); });
+}
+
+void printLine(Program &program, const std::string &line) {
+  program.progress.erase();
+  if (std::puts(line.c_str()) == EOF || std::fflush(stdout) != 0)
+    fail("cannot write to standard output: {}", std::strerror(errno));
+}
+
+void report(Program &program, const std::string &name, Metrics::Json value,
+            const std::string &text) {
+  if (program.progress.isTraining()) {
+    program.metrics.extendCurve(name, std::move(value));
+  } else {
+    program.metrics.addFigure(name, std::move(value));
+    printLine(program, name + ": " + text);
+  }
+}
+
+} // namespace
+
+WinnowStatus winnow_param_i32(WinnowContext *context, const char *name, std::int32_t *value) {
+  return guarded(context, [&](Program &program) {
+    const Options::Value &given = program.options[name];
+    const bool *flag = std::get_if<bool>(&given);
+    *value = flag ? static_cast<std::int32_t>(*flag) : std::get<std::int32_t>(given);
+  });
+}
+
+WinnowStatus winnow_param_f64(WinnowContext *context, const char *name, double *value) {
+  return guarded(context,
+                 [&](Program &program) { *value = std::get<double>(program.options[name]); });
+}
+
+WinnowStatus winnow_param_text(WinnowContext *context, const char *name, const char **value) {
+  return guarded(context, [&](Program &program) {
+    *value = std::get<std::string>(program.options[name]).c_str();
+  });
+}
+
+WinnowStatus winnow_join_path(WinnowContext *context, const char *folder, const char *name,
+                              const char **path) {
+  return guarded(context, [&](Program &program) {
+    *path = program.paths.insert(std::filesystem::path(folder) / name).first->c_str();
+  });
+}
+
+WinnowStatus winnow_text_equal(WinnowContext * /*context*/, const char *a, const char *b,
+                               std::int32_t *equal) {
+  *equal = static_cast<std::int32_t>(std::strcmp(a, b) == 0);
+  return WINNOW_OK;
+}
+
+WinnowStatus winnow_read_matrix(WinnowContext *context, const char *path, WinnowType type,
+                                Tensor *matrix) {
+  return read(context, path, type, 2, matrix);
+}
+
+WinnowStatus winnow_read_vector(WinnowContext *context, const char *path, WinnowType type,
+                                Tensor *vector) {
+  return read(context, path, type, 1, vector);
+}
+
+WinnowStatus winnow_read_integers(WinnowContext *context, const char *path, Tensor *vector) {
+  return read(context, path, WINNOW_I32, 1, vector);
+}
+
+WinnowStatus winnow_add_column(WinnowContext *context, const char *name, const Tensor *column) {
+  return guarded(context,
+                 [&](Program &program) { program.table.addColumn(*context, name, *column); });
+}
+
+WinnowStatus winnow_write_table(WinnowContext *context, const char *path) {
+  return guarded(context, [&](Program &program) { program.table.write(path); });
+}
+
+WinnowStatus winnow_print_text(WinnowContext *context, const char *text) {
+  return guarded(context, [&](Program &program) { program.line.append(" ").append(text); });
+}
+
+WinnowStatus winnow_print_number(WinnowContext *context, double number) {
+  return guarded(context, [&](Program &program) { program.line += ' ' + formatExactly(number); });
+}
+
+WinnowStatus winnow_print_array(WinnowContext *context, const Tensor *array) {
+  return guarded(context, [&](Program &program) { program.line += ' ' + formatArray(*array); });
+}
+
+WinnowStatus winnow_print_end(WinnowContext *context) {
+  return guarded(context, [](Program &program) {
+    printLine(program, std::exchange(program.line, {}).erase(0, 1));
+  });
+}
+
+WinnowStatus winnow_report_number(WinnowContext *context, const char *name, double number) {
+  return guarded(context, [&](Program &program) {
+    program.progress.setFigure(name, number);
+    report(program, name, Metrics::toJson(number), formatRounded(number, reportedDigits));
+  });
+}
+
+WinnowStatus winnow_report_array(WinnowContext *context, const char *name, const Tensor *array) {
+  return guarded(context, [&](Program &program) {
+    report(program, name, Metrics::toJson(*array), formatArray(*array));
+  });
+}
+
+WinnowStatus winnow_shuffle(WinnowContext *context, std::int32_t count, std::int32_t seed,
+                            std::int32_t stream, std::int32_t epoch, Tensor *order) {
+  if (const WinnowStatus status = winnow_resize(context, order, WINNOW_I32, 1, &count))
+    return status;
+  shuffle({order->data<std::int32_t>(), order->size()}, seed, stream, epoch);
+  return WINNOW_OK;
+}
+
+WinnowStatus winnow_begin_training(WinnowContext *context, const char *title, std::int32_t epochs,
+                                   std::int32_t stepsPerEpoch) {
+  return guarded(context,
+                 [&](Program &program) { program.progress.begin(title, epochs, stepsPerEpoch); });
+}
+
+WinnowStatus winnow_end_step(WinnowContext *context) {
+  return guarded(context, [](Program &program) { program.progress.endStep(); });
+}
+
+WinnowStatus winnow_end_epoch(WinnowContext *context) {
+  return guarded(context, [](Program &program) { program.progress.endEpoch(); });
+}
+
+WinnowStatus winnow_end_training(WinnowContext *context) {
+  return guarded(context, [](Program &program) {
+    program.progress.end();
+    program.metrics.closeCurves();
+  });
+}
+
+} // namespace winnow::runtime

@@ -1,0 +1,24 @@
+find_package(CLI11 REQUIRED CONFIG)
+find_package(nlohmann_json REQUIRED CONFIG)
+find_package(ZLIB REQUIRED)
+
+add_library(winnow_program STATIC
+  Abi.cpp
+  ArrayHeader.cpp
+  ArrayReader.cpp
+  Format.cpp
+  InputFile.cpp
+  Main.cpp
+  Metrics.cpp
+  Options.cpp
+  OutputFile.cpp
+  Program.cpp
+  Progress.cpp
+  Shuffle.cpp
+  Table.cpp)
+set_target_properties(winnow_program PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${WINNOW_LIB_DIR}")
+target_compile_options(winnow_program PRIVATE -ffunction-sections -fdata-sections)
+target_compile_definitions(winnow_program PRIVATE WINNOW_VERSION="${PROJECT_VERSION}")
+target_link_libraries(winnow_program
+  PUBLIC winnow_core nlohmann_json::nlohmann_json
+  PRIVATE CLI11::CLI11 ZLIB::ZLIB)

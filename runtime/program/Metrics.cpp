@@ -1,0 +1,63 @@
+#include "runtime/program/Metrics.h"
+
+#include "runtime/program/Elements.h"
+#include "runtime/program/Failure.h"
+
+#include <cmath>
+
+namespace winnow::runtime {
+namespace {
+
+constexpr const char *curvesKey = "curves";
+
+void checkName(const std::string &name) {
+  if (name == curvesKey)
+    fail("a figure cannot be named `{}`: metrics.json keeps the training curves there", name);
+}
+
+template <typename T>
+Metrics::Json axisToJson(const Tensor &array, const T *first, int axis) {
+  if (axis == array.rank())
+    return Metrics::toJson(static_cast<double>(*first));
+  Metrics::Json list = Metrics::Json::array();
+  for (std::int32_t index = 0; index < array.extent(axis); ++index)
+    list.push_back(axisToJson(array, first + index * array.stride(axis), axis + 1));
+  return list;
+}
+
+} // namespace
+
+Metrics::Json Metrics::toJson(double number) {
+  // A count should read back as an integer. The library writes what is not finite as null.
+  if (std::abs(number) <= maxElements && number == std::trunc(number))
+    return static_cast<std::int32_t>(number);
+  return number;
+}
+
+Metrics::Json Metrics::toJson(const Tensor &array) {
+  return visitElements(array, [&](const auto *first) { return axisToJson(array, first, 0); });
+}
+
+void Metrics::addFigure(const std::string &name, Json value) {
+  checkName(name);
+  figures[name] = std::move(value);
+}
+
+void Metrics::extendCurve(const std::string &name, Json value) {
+  checkName(name);
+  const auto [curve, isNew] = openCurves.try_emplace(name, name);
+  for (int number = 2; isNew && curves.contains(curve->second); ++number)
+    curve->second = std::format("{}_{}", name, number);
+  curves[curve->second].push_back(std::move(value));
+}
+
+std::string Metrics::text() const {
+  Json all = figures;
+  for (const auto &[name, curve] : curves.items())
+    all.emplace(name, Json(curve.back())); // Unless a figure of that name was reported.
+  if (!curves.empty())
+    all[curvesKey] = curves;
+  return all.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+} // namespace winnow::runtime

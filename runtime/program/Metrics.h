@@ -1,0 +1,37 @@
+// The figures that a program reports, as they go into metrics.json.
+#ifndef WINNOW_RUNTIME_PROGRAM_METRICS_H
+#define WINNOW_RUNTIME_PROGRAM_METRICS_H
+
+#include "runtime/core/Abi.h"
+
+#include <nlohmann/json.hpp>
+
+#include <map>
+#include <string>
+
+namespace winnow::runtime {
+
+class Metrics {
+public:
+  using Json = nlohmann::ordered_json;
+
+  static Json toJson(double number);
+  static Json toJson(const Tensor &array);
+
+  void addFigure(const std::string &name, Json value);
+  void extendCurve(const std::string &name, Json value);
+  /// Ends the current curves. If `loss` is extended again, that starts the curve `loss_2`.
+  void closeCurves() { openCurves.clear(); }
+
+  [[nodiscard]] bool empty() const { return figures.empty() && curves.empty(); }
+  [[nodiscard]] std::string text() const;
+
+private:
+  Json figures = Json::object();
+  Json curves = Json::object();
+  std::map<std::string, std::string> openCurves; ///< From reported names to keys of `curves`.
+};
+
+} // namespace winnow::runtime
+
+#endif

@@ -1,0 +1,45 @@
+#include "runtime/program/Program.h"
+
+#include "runtime/core/Context.h"
+#include "runtime/program/OutputFile.h"
+#include "winnow/winnow.hpp"
+
+#include <csignal>
+#include <cstdlib>
+#include <cstring>
+#include <filesystem>
+
+namespace winnow::runtime {
+namespace {
+
+void run(Program &program, WinnowStatus (*body)(WinnowContext *)) {
+  const winnow::Context context;
+  context.get()->program = &program;
+  context.check(body(context.get()));
+  if (!program.metrics.empty()) {
+    const std::filesystem::path folder = std::get<std::string>(program.options["out"]);
+    writeFile(folder / "metrics.json", program.metrics.text());
+  }
+}
+
+} // namespace
+
+int runProgram(const char *manifest, WinnowStatus (*body)(WinnowContext *), int argc,
+               const char *const *argv) {
+  std::signal(SIGXFSZ, SIG_IGN); // A limit on file size is then an error like a full disk.
+  Program program;
+  try {
+    if (const std::optional<int> status = program.options.parse(manifest, argc, argv))
+      return *status;
+    run(program, body);
+    return EXIT_SUCCESS;
+  } catch (const std::exception &error) {
+    program.progress.erase();
+    // Generated code starts its messages with their place in the spec.
+    const bool isLocated = std::strstr(error.what(), ": error: ") != nullptr;
+    std::fprintf(stderr, "%s%s\n", isLocated ? "" : "error: ", error.what());
+    return EXIT_FAILURE;
+  }
+}
+
+} // namespace winnow::runtime
