@@ -1,0 +1,17 @@
+// From object code to an executable, with no other tool installed.
+#ifndef WINNOW_COMPILER_DRIVER_LINK_H
+#define WINNOW_COMPILER_DRIVER_LINK_H
+
+#include "compiler/driver/Installation.h"
+
+#include <span>
+#include <string>
+
+namespace winnow::driver {
+
+/// The bytes of an executable that holds `objects` and the runtime, and needs only glibc.
+std::string linkExecutable(std::span<const std::string> objects, const Installation &installation);
+
+} // namespace winnow::driver
+
+#endif
