@@ -7,6 +7,7 @@ dependencies:
   - mlir=21.1.8
   - llvmdev=21.1.8
   - clang-tools=21.1.8
+  - clang-21=21.1.8  # the built-in headers that clang-tidy needs
   - lld=21.1.8
   - lit
   - antlr=4.13.1
@@ -22,6 +23,7 @@ dependencies:
   - dlpack
   - eigen
   - nlohmann_json
+  - xxhash
   - python=3.12
   - numpy
   - pytest
