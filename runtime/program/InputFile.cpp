@@ -12,12 +12,6 @@ namespace {
 
 constexpr unsigned bufferBytes = 1U << 17;
 
-int lastError(gzFile file) {
-  int error = Z_OK;
-  gzerror(file, &error);
-  return error;
-}
-
 } // namespace
 
 InputFile::InputFile(std::string path)
@@ -29,7 +23,9 @@ InputFile::InputFile(std::string path)
 
 std::size_t InputFile::read(std::span<char> buffer) {
   const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), file.get());
-  const int error = lastError(file.get());
+  int error = Z_OK;
+  gzerror(file.get(), &error);
+  cutShort |= error == Z_BUF_ERROR; // The next read would forget it.
   if (error == Z_ERRNO)
     fail("cannot read {}: {}", name, std::strerror(errno));
   if (error == Z_MEM_ERROR)
@@ -45,7 +41,5 @@ std::string InputFile::readHeader(std::size_t count) {
     fail("{}: the file is truncated: it ends inside its header", name);
   return bytes;
 }
-
-bool InputFile::wasCutShort() const { return lastError(file.get()) == Z_BUF_ERROR; }
 
 } // namespace winnow::runtime

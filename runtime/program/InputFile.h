@@ -20,13 +20,14 @@ public:
   /// The next `count` bytes, which belong to a header and so must be there.
   std::string readHeader(std::size_t count);
   /// Whether a gzipped file ended before its checksum.
-  [[nodiscard]] bool wasCutShort() const;
+  [[nodiscard]] bool wasCutShort() const { return cutShort; }
 
   [[nodiscard]] const std::string &path() const { return name; }
 
 private:
   std::string name;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s *)> file;
+  bool cutShort = false;
 };
 
 } // namespace winnow::runtime
