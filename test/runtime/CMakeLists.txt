@@ -1,0 +1,39 @@
+# conda-forge's ANTLR runtime installs the headers and CMake files of GoogleTest 1.11, without its
+# libraries, over those of any other version. A mismatch fails these tests but not the build.
+find_library(MATCHING_GMOCK libgmock.so.1.11.0)
+if(NOT MATCHING_GMOCK)
+  add_test(NAME runtime COMMAND sh -c "echo 'the toolchain needs gtest=1.11 and gmock=1.11'; false")
+  return()
+endif()
+
+find_package(dlpack REQUIRED CONFIG)
+find_package(GTest REQUIRED CONFIG)
+find_package(ZLIB REQUIRED)
+
+add_executable(winnow-runtime-tests
+  AllocationTest.cpp
+  BindingTest.cpp
+  ContextTest.cpp
+  InvertTest.cpp
+  LaunchTest.cpp
+  Main.cpp
+  ProgramTest.cpp
+  ProgressTest.cpp
+  PublicHeadersTest.cpp
+  ReadTest.cpp
+  SelectionTest.cpp
+  ShuffleTest.cpp
+  TensorTest.cpp
+  WriteTest.cpp)
+target_link_libraries(winnow-runtime-tests PRIVATE
+  winnow_program dlpack::dlpack GTest::gmock ZLIB::ZLIB util)
+# Lets the tests count the core's allocations, and make them fail.
+target_link_options(winnow-runtime-tests PRIVATE
+  LINKER:--wrap=posix_memalign LINKER:--wrap=aligned_alloc)
+
+add_test(NAME runtime COMMAND winnow-runtime-tests --gtest_brief=1)
+foreach(isa baseline avx2)
+  add_test(NAME runtime-${isa}
+    COMMAND winnow-runtime-tests --gtest_brief=1 --gtest_filter=Selection*:Launch*)
+  set_tests_properties(runtime-${isa} PROPERTIES ENVIRONMENT WINNOW_ISA=${isa})
+endforeach()
