@@ -262,8 +262,9 @@ private:
   [[nodiscard]] Message reservedWord() const {
     if (!isReserved(found) || found->getLine() != previous->getLine())
       return std::nullopt;
-    if (rule != G::RuleName && !isAnyOf(tokens.after(found), G::Colon) &&
-        !(rule == G::RuleParameters && wantsItem()))
+    const bool standsForName = rule == G::RuleName || isAnyOf(tokens.after(found), G::Colon) ||
+                               (rule == G::RuleParameters && wantsItem());
+    if (!standsForName)
       return std::nullopt;
     return std::format("{} is a reserved word, and cannot be a name", describe(found));
   }
