@@ -2,10 +2,6 @@ add_subdirectory(syntax)
 add_subdirectory(frontend)
 add_subdirectory(backend)
 
-if(NOT EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/Compile.cpp")
-  return()
-endif()
-
 add_library(winnow_compiler STATIC Compile.cpp)
 target_link_libraries(winnow_compiler
   PUBLIC winnow_syntax

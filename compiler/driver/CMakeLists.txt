@@ -19,3 +19,7 @@ target_link_libraries(winnow PRIVATE winnow_driver)
 
 include(Installation.cmake)
 add_dependencies(winnow winnow-compiler winnow_program winnow_files)
+
+# Makes winnow_add_kernels available to this build too, and to one that fetches it.
+add_executable(Winnow::winnow ALIAS winnow)
+include(WinnowConfig.cmake)
