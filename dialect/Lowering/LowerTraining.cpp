@@ -1,0 +1,124 @@
+#include "dialect/Passes.h"
+#include "dialect/Support/Terms.h"
+
+#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "llvm/ADT/StringSet.h"
+
+using namespace mlir;
+
+namespace winnow::ir {
+
+#define GEN_PASS_DEF_LOWERTRAINING
+#include "dialect/Passes.h.inc"
+
+namespace {
+
+class TrainLowering {
+public:
+  TrainLowering(IRRewriter &rewriter, TrainOp train)
+      : rewriter(rewriter), terms(rewriter, train.getLoc()), train(train), loc(train.getLoc()) {}
+
+  void run() {
+    terms.moveTo(train);
+    Term rows = train.getRows();
+    steps =
+        terms.add(terms.div(terms.sub(rows, terms.integer(1)), train.getBatch()), terms.integer(1));
+    rewriter.create<CallOp>(
+        loc, "begin_training",
+        ValueRange{terms.text(train.getTitle()).value, train.getEpochs(), steps.value});
+    ValueRange state = loop(train.getEpochs(), train.getState(),
+                            [&](Value epoch, ValueRange old) { return buildEpoch(epoch, old); });
+    rewriter.create<CallOp>(loc, "end_training", ValueRange());
+    rewriter.replaceOp(train, state);
+  }
+
+private:
+  using State = SmallVector<Value>;
+
+  ValueRange loop(Value count, ValueRange state, function_ref<State(Value, ValueRange)> body) {
+    auto op = rewriter.create<scf::ForOp>(loc, terms.integer(0).value, count,
+                                          terms.integer(1).value, state);
+    OpBuilder::InsertionGuard guard(rewriter);
+    rewriter.setInsertionPointToStart(op.getBody());
+    rewriter.create<scf::YieldOp>(loc, body(op.getInductionVar(), op.getRegionIterArgs()));
+    return op.getResults();
+  }
+
+  /// Moves a region's ops to the end of the current block, and returns what it yielded.
+  State splice(Region &region, State arguments, ValueRange state) {
+    llvm::append_range(arguments, state);
+    Operation *yield = region.front().getTerminator();
+    rewriter.mergeBlocks(&region.front(), rewriter.getBlock(), arguments);
+    State yielded = yield->getOperands();
+    rewriter.eraseOp(yield);
+    return yielded;
+  }
+
+  State buildEpoch(Value epoch, ValueRange state) {
+    Value stream = terms.integer(static_cast<int32_t>(train.getStream())).value;
+    auto order =
+        rewriter.create<CallOp>(loc, tensorType(rewriter.getI32Type(), 1), true, "shuffle",
+                                ValueRange{train.getRows(), train.getSeed(), stream, epoch});
+    Term firstStep = terms.mul(epoch, steps);
+    ValueRange stepped = loop(steps.value, state, [&](Value batch, ValueRange old) {
+      return buildStep(epoch, firstStep, batch, order.getResult(0), old);
+    });
+    State next = splice(train.getAfterEpoch(), {epoch, terms.add(firstStep, steps).value}, stepped);
+    rewriter.create<CallOp>(loc, "end_epoch", ValueRange());
+    return next;
+  }
+
+  State buildStep(Value epoch, const Term &firstStep, Value batch, Value order, ValueRange state) {
+    Term begin = terms.mul(batch, train.getBatch());
+    Term count = terms.map(Fn::Min, {train.getBatch(), terms.sub(train.getRows(), begin)});
+    Axis all = terms.axis(train.getRows());
+    Axis taken = terms.axis(count.value);
+    Term rows = terms.gather({order, all},
+                             Binding{.axis = all, .index = terms.add(begin, terms.iota(taken))});
+    auto schedules = llvm::to_vector(train.getStep().getOps<ScheduleOp>());
+    State next = splice(
+        train.getStep(),
+        {epoch, terms.add(firstStep, batch).value, count.value, terms.materialize(rows, taken)},
+        state);
+    record(schedules, terms.map(Fn::Eq, {batch, terms.integer(0)}).value);
+    rewriter.create<CallOp>(loc, "end_step", ValueRange());
+    return next;
+  }
+
+  void record(ArrayRef<ScheduleOp> schedules, Value isFirstStep) {
+    auto branch = rewriter.create<scf::IfOp>(loc, isFirstStep, false);
+    OpBuilder::InsertionGuard guard(rewriter);
+    rewriter.setInsertionPointToStart(branch.thenBlock());
+    llvm::StringSet<> recorded;
+    for (ScheduleOp schedule : schedules)
+      if (recorded.insert(schedule.getName()).second)
+        rewriter.create<CallOp>(
+            loc, "report_number",
+            ValueRange{terms.text(schedule.getName()).value, schedule.getValue()});
+  }
+
+  IRRewriter &rewriter;
+  TermBuilder terms;
+  TrainOp train;
+  Location loc;
+  Term steps;
+};
+
+struct LowerTraining : impl::LowerTrainingBase<LowerTraining> {
+  void runOnOperation() override {
+    IRRewriter rewriter(&getContext());
+    for (TrainOp train : collect<TrainOp>(getOperation()))
+      TrainLowering(rewriter, train).run();
+    TermBuilder terms(rewriter, getOperation().getLoc());
+    for (ScheduleOp schedule : collect<ScheduleOp>(getOperation())) {
+      terms.moveTo(schedule);
+      Term value = schedule.getValue();
+      terms.require(terms.isFinite(value),
+                    {terms.text(("the schedule `" + schedule.getName() + "` gave ").str()), value});
+      rewriter.replaceOp(schedule, value.value);
+    }
+  }
+};
+
+} // namespace
+} // namespace winnow::ir
