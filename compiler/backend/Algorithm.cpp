@@ -1,0 +1,233 @@
+#include "compiler/backend/Algorithm.h"
+
+#include "compiler/backend/Floats.h"
+#include "dialect/Support/Scalars.h"
+
+#include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/ADT/TypeSwitch.h"
+
+namespace winnow::backend {
+namespace {
+
+namespace arith = mlir::arith;
+namespace math = mlir::math;
+using Halide::Expr;
+
+Halide::Type valueType(mlir::Type type) {
+  if (type.isInteger(1))
+    return Halide::Bool();
+  return type.isIntOrIndex() ? Halide::Int(32)
+                             : Halide::Float(static_cast<int>(type.getIntOrFloatBitWidth()));
+}
+
+Expr constant(Halide::Type type, double value) {
+  return type.is_float() ? floats::constant(type, value)
+                         : Halide::Internal::make_const(type, static_cast<int64_t>(value));
+}
+
+Expr loaded(const Expr &stored, mlir::Type element) {
+  return element.isInteger(1) ? stored != 0 : stored;
+}
+
+/// Halide assumes that signed integers never overflow, but a hash relies on their wrapping round.
+template <typename Operator>
+Expr wrapping(Operator apply, const Expr &a, const Expr &b) {
+  return Halide::cast<int32_t>(apply(Halide::cast<uint32_t>(a), Halide::cast<uint32_t>(b)));
+}
+
+Expr compare(arith::CmpFPredicate predicate, const Expr &a, const Expr &b) {
+  using enum arith::CmpFPredicate;
+  if (predicate == OLT)
+    return floats::less(a, b);
+  if (predicate == OLE)
+    return floats::lessOrEqual(a, b);
+  return predicate == OEQ ? floats::equal(a, b) : !floats::equal(a, b);
+}
+
+Expr compare(arith::CmpIPredicate predicate, const Expr &a, const Expr &b) {
+  using enum arith::CmpIPredicate;
+  // Folding may have swapped the operands.
+  if (predicate == slt || predicate == sgt)
+    return predicate == slt ? a < b : a > b;
+  if (predicate == sle || predicate == sge)
+    return predicate == sle ? a <= b : a >= b;
+  return predicate == eq ? a == b : a != b;
+}
+
+/// One of the scalar ops that `buildScalar` makes.
+Expr applyScalarOp(mlir::Operation *op, const Exprs &operands) {
+  const Expr &a = operands.front();
+  const Expr &b = operands.back();
+  return llvm::TypeSwitch<mlir::Operation *, Expr>(op)
+      .Case([&](arith::AddFOp) { return floats::add(a, b); })
+      .Case([&](arith::SubFOp) { return floats::sub(a, b); })
+      .Case([&](arith::MulFOp) { return floats::mul(a, b); })
+      .Case([&](arith::DivFOp) { return floats::div(a, b); })
+      .Case([&](arith::NegFOp) { return floats::negate(a); })
+      .Case([&](math::ExpOp) { return floats::exp(a); })
+      .Case([&](math::LogOp) { return floats::log(a); })
+      .Case([&](math::PowFOp) { return floats::pow(a, b); })
+      .Case([&](math::TanhOp) { return floats::tanh(a); })
+      .Case([&](math::AbsFOp) { return Halide::abs(a); })
+      .Case([&](math::SqrtOp) { return Halide::sqrt(a); })
+      .Case([&](math::SinOp) { return Halide::sin(a); })
+      .Case([&](math::CosOp) { return Halide::cos(a); })
+      .Case([&](math::FloorOp) { return Halide::floor(a); })
+      .Case([&](arith::AddIOp) { return wrapping(std::plus(), a, b); })
+      .Case([&](arith::SubIOp) { return wrapping(std::minus(), a, b); })
+      .Case([&](arith::MulIOp) { return wrapping(std::multiplies(), a, b); })
+      .Case([&](arith::ShRUIOp) {
+        return wrapping([](const Expr &x, const Expr &y) { return x >> y; }, a, b);
+      })
+      .Case([&](arith::FloorDivSIOp) { return Halide::select(b < 0, (-a) / (-b), a / b); })
+      .Case([&](arith::MinSIOp) { return Halide::min(a, b); })
+      .Case([&](arith::MaxSIOp) { return Halide::max(a, b); })
+      .Case([&](arith::AndIOp) { return a && b; })
+      .Case([&](arith::OrIOp) { return a || b; })
+      .Case([&](arith::XOrIOp) { return a.type().is_bool() ? a != b : a ^ b; })
+      .Case([&](arith::SelectOp) { return Halide::select(a, operands[1], b); })
+      .Case<arith::CmpFOp, arith::CmpIOp>(
+          [&](auto comparison) { return compare(comparison.getPredicate(), a, b); })
+      .Case<arith::IndexCastOp, arith::SIToFPOp, arith::FPToSIOp, arith::ExtFOp, arith::TruncFOp>(
+          [&](auto cast) { return Halide::cast(valueType(cast.getType()), a); })
+      .Default([](mlir::Operation *other) -> Expr {
+        throw std::logic_error("a kernel holds " + other->getName().getStringRef().str());
+      });
+}
+
+} // namespace
+
+Halide::Type storageType(mlir::Type element) {
+  return element.isInteger(1) ? Halide::UInt(8) : valueType(element);
+}
+
+Expr identityOf(ir::Reduction kind, Halide::Type type) {
+  if (kind == ir::Reduction::Sum)
+    return constant(type, 0);
+  return kind == ir::Reduction::Min ? type.max() : type.min();
+}
+
+Expr combine(ir::Reduction kind, const Expr &total, const Expr &element) {
+  bool isFloat = total.type().is_float();
+  if (kind == ir::Reduction::Sum)
+    return isFloat ? floats::add(total, element) : total + element;
+  if (!isFloat)
+    return kind == ir::Reduction::Min ? Halide::min(total, element) : Halide::max(total, element);
+  return Halide::select(kind == ir::Reduction::Min ? floats::less(element, total)
+                                                   : floats::less(total, element),
+                        element, total);
+}
+
+Algorithm::Algorithm(ir::KernelOp kernel) : op(kernel) {
+  for (mlir::BlockArgument argument : kernel.getBody().getArguments()) {
+    std::string name = "argument" + std::to_string(argument.getArgNumber());
+    mlir::Type element = mlir::getElementTypeOrSelf(argument);
+    if (!ir::isTensor(argument)) {
+      Halide::Param<> scalar(storageType(element), name);
+      scalars[argument] = loaded(scalar, element);
+      parameters.push_back(scalar);
+      continue;
+    }
+    Halide::ImageParam input(storageType(element), static_cast<int>(ir::rankOf(argument)), name);
+    for (int dimension = 0; dimension < input.dimensions(); ++dimension)
+      input.dim(dimension).set_min(0);
+    inputs.try_emplace(argument, input);
+    place(argument, [input](const Exprs &at) { return input(reversed(at)); });
+    parameters.push_back(input);
+  }
+}
+
+std::vector<mlir::Operation *> Algorithm::stages() const {
+  std::vector<mlir::Operation *> all;
+  for (mlir::Operation &candidate : kernel().getBody().front())
+    if (ir::isStage(&candidate))
+      all.push_back(&candidate);
+  return all;
+}
+
+Expr Algorithm::scalar(mlir::Value value) {
+  Known known = scalars;
+  return translate(value, {}, known);
+}
+
+Exprs Algorithm::loopExtents(mlir::Operation *stage) {
+  Exprs extents;
+  for (mlir::Value extent : ir::loopExtents(stage))
+    extents.push_back(scalar(extent));
+  return extents;
+}
+
+Exprs Algorithm::extentsOf(mlir::Value array) {
+  Exprs extents;
+  if (mlir::Operation *stage = array.getDefiningOp()) {
+    for (mlir::Value extent : ir::resultExtents(stage))
+      extents.push_back(scalar(extent));
+    return extents;
+  }
+  for (int dimension = input(array).dimensions() - 1; dimension >= 0; --dimension)
+    extents.push_back(input(array).dim(dimension).extent());
+  return extents;
+}
+
+Expr Algorithm::read(mlir::Value array, const Exprs &coordinates) {
+  return readers.at(array)(coordinates);
+}
+
+Expr Algorithm::extract(mlir::tensor::ExtractOp extract, const Exprs &loops, Known &known) {
+  Exprs coordinates = extentsOf(extract.getTensor());
+  for (auto [coordinate, index] : llvm::zip(coordinates, extract.getIndices())) {
+    Expr position = translate(index, loops, known);
+    // A computed index may be wrong: its check runs after the kernel, or its branch is not taken.
+    coordinate = index.getDefiningOp<mlir::linalg::IndexOp>()
+                     ? position
+                     : Halide::max(Halide::min(position, coordinate - 1), 0);
+  }
+  return loaded(read(extract.getTensor(), coordinates), extract.getType());
+}
+
+Expr Algorithm::translate(mlir::Value value, const Exprs &loops, Known &known) {
+  if (auto found = known.find(value); found != known.end())
+    return found->second;
+  mlir::Operation *def = value.getDefiningOp();
+  Expr result;
+  if (std::optional<double> number = ir::constantValue(value)) {
+    result = constant(valueType(value.getType()), *number);
+  } else if (auto index = llvm::dyn_cast<mlir::linalg::IndexOp>(def)) {
+    result = loops[index.getDim()];
+  } else if (auto gather = llvm::dyn_cast<mlir::tensor::ExtractOp>(def)) {
+    result = extract(gather, loops, known);
+  } else {
+    Exprs operands;
+    for (mlir::Value operand : def->getOperands())
+      operands.push_back(translate(operand, loops, known));
+    result = applyScalarOp(def, operands);
+  }
+  return known[value] = result;
+}
+
+Expr Algorithm::evaluate(mlir::linalg::GenericOp stage, mlir::Value value, const Exprs &loops) {
+  Known known = scalars;
+  for (auto [array, map, element] : llvm::zip(stage.getInputs(), stage.getIndexingMapsArray(),
+                                              stage.getBody()->getArguments())) {
+    if (element.use_empty())
+      continue;
+    Exprs coordinates;
+    for (unsigned dimension = 0; dimension < map.getNumResults(); ++dimension)
+      coordinates.push_back(loops[map.getDimPosition(dimension)]);
+    known[element] = loaded(read(array, coordinates), element.getType());
+  }
+  return Halide::cast(storageType(value.getType()), translate(value, loops, known));
+}
+
+Expr Algorithm::operand(ir::ArrayOp stage, size_t which, const Exprs &axes) {
+  mlir::Value input = stage.getInputs()[which];
+  if (!ir::isTensor(input))
+    return scalar(input);
+  Exprs coordinates;
+  ir::Subscripts subscripts = ir::subscriptsOf(stage);
+  for (unsigned axis : subscripts.inputs[which])
+    coordinates.push_back(axes[axis]);
+  return read(input, coordinates);
+}
+
+} // namespace winnow::backend

@@ -1,0 +1,70 @@
+// What a kernel computes, as Halide expressions. A schedule turns those into Funcs.
+#ifndef WINNOW_COMPILER_BACKEND_ALGORITHM_H
+#define WINNOW_COMPILER_BACKEND_ALGORITHM_H
+
+#include "dialect/Support/Stages.h"
+
+#include "Halide.h"
+
+namespace winnow::backend {
+
+/// Coordinates and extents are in the dialect's order, outermost first. Halide's is the reverse.
+using Exprs = std::vector<Halide::Expr>;
+
+template <typename T>
+std::vector<T> reversed(std::vector<T> items) {
+  std::ranges::reverse(items);
+  return items;
+}
+
+/// The type of an element in memory, where a bool is a byte.
+Halide::Type storageType(mlir::Type element);
+
+class Algorithm {
+public:
+  /// Gives the element of an array at some coordinates, in its storage type.
+  using Reader = std::function<Halide::Expr(const Exprs &)>;
+
+  explicit Algorithm(ir::KernelOp kernel);
+
+  [[nodiscard]] ir::KernelOp kernel() const { return op; }
+  [[nodiscard]] std::vector<mlir::Operation *> stages() const;
+  /// The pipeline's arguments for the kernel's scalars and input arrays.
+  [[nodiscard]] const std::vector<Halide::Argument> &arguments() const { return parameters; }
+  [[nodiscard]] const Halide::ImageParam &input(mlir::Value array) const {
+    return inputs.at(array);
+  }
+
+  Exprs loopExtents(mlir::Operation *stage);
+  Exprs extentsOf(mlir::Value array);
+
+  /// Says where later stages find `array`.
+  void place(mlir::Value array, Reader reader) { readers[array] = std::move(reader); }
+  Halide::Expr read(mlir::Value array, const Exprs &coordinates);
+
+  /// A value in the body of `stage` at one position of its loops, in its storage type.
+  Halide::Expr evaluate(mlir::linalg::GenericOp stage, mlir::Value value, const Exprs &loops);
+  /// An input of a scatter or a scan at one position of its axes.
+  Halide::Expr operand(ir::ArrayOp stage, size_t which, const Exprs &axes);
+
+private:
+  using Known = llvm::DenseMap<mlir::Value, Halide::Expr>;
+
+  Halide::Expr translate(mlir::Value value, const Exprs &loops, Known &known);
+  Halide::Expr extract(mlir::tensor::ExtractOp extract, const Exprs &loops, Known &known);
+  Halide::Expr scalar(mlir::Value value);
+
+  ir::KernelOp op;
+  std::vector<Halide::Argument> parameters;
+  Known scalars;
+  llvm::DenseMap<mlir::Value, Halide::ImageParam> inputs;
+  llvm::DenseMap<mlir::Value, Reader> readers;
+};
+
+Halide::Expr identityOf(ir::Reduction kind, Halide::Type type);
+/// One step of a reduction. It keeps IEEE meaning, so Halide cannot reorder it.
+Halide::Expr combine(ir::Reduction kind, const Halide::Expr &total, const Halide::Expr &element);
+
+} // namespace winnow::backend
+
+#endif

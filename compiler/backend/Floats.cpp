@@ -1,0 +1,134 @@
+#include "compiler/backend/Floats.h"
+
+#include <numbers>
+
+using namespace Halide;
+
+namespace winnow::backend::floats {
+namespace {
+
+using Internal::Call;
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
+
+/// ln 2 in two parts. The first has so few bits that its product with an exponent is exact.
+constexpr double ln2High = 0.693359375;
+constexpr double ln2Low = -2.121944400546905827679e-4;
+
+struct Format {
+  explicit Format(Type type)
+      : type(type), bits(UInt(type.bits())), isSingle(type.bits() == 32),
+        mantissaBits(isSingle ? 23 : 52), bias(isSingle ? 127 : 1023) {}
+
+  Expr operator()(double value) const { return constant(type, value); }
+  [[nodiscard]] Expr bitsOf(double value) const {
+    return Internal::make_const(bits, isSingle ? std::bit_cast<uint32_t>(static_cast<float>(value))
+                                               : std::bit_cast<uint64_t>(value));
+  }
+
+  Type type, bits;
+  bool isSingle;
+  int mantissaBits, bias;
+};
+
+Expr strict(Call::IntrinsicOp op, Type type, const Expr &a, const Expr &b) {
+  return Call::make(type, op, {a, b}, Call::PureIntrinsic);
+}
+
+/// a * b + c, in one instruction where the target has it. Halide may rearrange the arithmetic that
+/// it can see, and this hides the result from it at no cost.
+Expr fused(const Expr &a, const Expr &b, const Expr &c) {
+  return mul(a * b + c, constant(a.type(), 1));
+}
+
+/// The coefficients start with that of the highest power.
+Expr polynomial(const Expr &x, const std::vector<double> &coefficients) {
+  Expr sum = constant(x.type(), coefficients.front());
+  for (size_t term = 1; term < coefficients.size(); ++term)
+    sum = fused(sum, x, constant(x.type(), coefficients[term]));
+  return sum;
+}
+
+/// (exp(r) - 1) / r for |r| <= ln(2) / 2
+Expr expSlope(const Expr &r, const Format &f) {
+  // For f32, a least-squares fit of the relative error at Chebyshev nodes; for f64, Taylor's
+  // series.
+  if (f.isSingle)
+    return polynomial(r, {0.00137512791, 0.00836895178, 0.0416695387, 0.166665182, 0.499999886, 1});
+  std::vector<double> coefficients;
+  for (int power = 13; power >= 1; --power)
+    coefficients.push_back(1 / std::tgamma(power + 1));
+  return polynomial(r, coefficients);
+}
+
+} // namespace
+
+Expr constant(Type type, double value) { return Internal::FloatImm::make(type, value); }
+
+Expr add(const Expr &a, const Expr &b) { return strict(Call::strict_add, a.type(), a, b); }
+Expr sub(const Expr &a, const Expr &b) { return strict(Call::strict_sub, a.type(), a, b); }
+Expr mul(const Expr &a, const Expr &b) { return strict(Call::strict_mul, a.type(), a, b); }
+Expr div(const Expr &a, const Expr &b) { return strict(Call::strict_div, a.type(), a, b); }
+Expr equal(const Expr &a, const Expr &b) { return strict(Call::strict_eq, Bool(), a, b); }
+Expr less(const Expr &a, const Expr &b) { return strict(Call::strict_lt, Bool(), a, b); }
+Expr lessOrEqual(const Expr &a, const Expr &b) { return strict(Call::strict_le, Bool(), a, b); }
+Expr negate(const Expr &x) { return sub(constant(x.type(), 0), x); }
+
+Expr exp(const Expr &x) {
+  Format f(x.type());
+  // At these limits the power of two below is exactly zero or infinity.
+  Expr lowest = f(-f.bias * std::numbers::ln2);
+  Expr highest = f((f.bias + 1) * std::numbers::ln2);
+  Expr clamped = select(less(x, lowest), lowest, x);
+  clamped = select(less(highest, clamped), highest, clamped);
+
+  // Adding this rounds to a whole number n, and leaves n + bias in the lowest bits.
+  Expr rounder = f(std::ldexp(1.5, f.mantissaBits) + f.bias);
+  Expr shifted = fused(clamped, f(std::numbers::log2e), rounder);
+  Expr n = sub(shifted, rounder);
+  Expr r = fused(n, f(-ln2Low), fused(n, f(-ln2High), clamped));
+  Expr power = reinterpret(f.type, reinterpret(f.bits, shifted) << f.mantissaBits);
+  return mul(fused(expSlope(r, f), r, f(1)), power);
+}
+
+Expr log(const Expr &x) {
+  Format f(x.type());
+  // x = 2^e (1 + t), with 1 + t in [sqrt(1/2), sqrt(2)).
+  Expr offset = reinterpret(f.bits, x) + (f.bitsOf(1) - f.bitsOf(std::numbers::sqrt2 / 2));
+  Expr e = cast(f.type, cast<int32_t>(offset >> f.mantissaBits) - f.bias);
+  Expr fraction = offset & Internal::make_const(f.bits, (uint64_t{1} << f.mantissaBits) - 1);
+  Expr t = sub(reinterpret(f.type, fraction + f.bitsOf(std::numbers::sqrt2 / 2)), f(1));
+
+  // log(1 + t) = 2 atanh(s) = t - s (t - 2 s^2 / 3 - 2 s^4 / 5 - ...)
+  Expr s = div(t, add(t, f(2)));
+  Expr square = mul(s, s);
+  std::vector<double> coefficients;
+  for (int term = f.isSingle ? 4 : 10; term >= 1; --term)
+    coefficients.push_back(2.0 / (2 * term + 1));
+  Expr small = fused(s, fused(square, polynomial(square, coefficients), negate(t)), t);
+  Expr finite = fused(e, f(ln2High), fused(e, f(ln2Low), small));
+  return select(less(f(0), x), select(less(x, f(infinity)), finite, x),
+                select(equal(x, f(0)), f(-infinity), f(notANumber)));
+}
+
+Expr pow(const Expr &x, const Expr &y) {
+  Format f(x.type());
+  Expr magnitude = floats::exp(mul(y, floats::log(abs(x))));
+  Expr half = mul(y, f(0.5));
+  Expr ofNegative = select(equal(floor(half), half), magnitude,
+                           select(equal(floor(y), y), negate(magnitude), f(notANumber)));
+  return select(equal(y, f(0)), f(1), select(less(x, f(0)), ofNegative, magnitude));
+}
+
+Expr tanh(const Expr &x) {
+  Format f(x.type());
+  // tanh |x| = -m / (m + 2) with m = exp(-2 |x|) - 1, which near zero must not be a difference.
+  Expr r = mul(abs(x), f(-2));
+  Expr m =
+      select(less(f(-std::numbers::ln2 / 2), r), mul(r, expSlope(r, f)), sub(floats::exp(r), f(1)));
+  Expr negative = div(m, add(m, f(2)));
+  return select(less(x, f(0)), negative, negate(negative));
+}
+
+} // namespace winnow::backend::floats

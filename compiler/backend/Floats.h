@@ -1,0 +1,37 @@
+// Floating-point maths for kernels.
+//
+// Halide's own operators assume that no value is NaN or infinite and reorder freely, which would
+// undo stabilisation and hide divergence. These keep IEEE meaning, and all of them vectorise.
+#ifndef WINNOW_COMPILER_BACKEND_FLOATS_H
+#define WINNOW_COMPILER_BACKEND_FLOATS_H
+
+#include "Halide.h"
+
+namespace winnow::backend::floats {
+
+using Halide::Expr;
+
+Expr constant(Halide::Type type, double value);
+
+Expr add(const Expr &a, const Expr &b);
+Expr sub(const Expr &a, const Expr &b);
+Expr mul(const Expr &a, const Expr &b);
+Expr div(const Expr &a, const Expr &b);
+Expr equal(const Expr &a, const Expr &b);
+Expr less(const Expr &a, const Expr &b);
+Expr lessOrEqual(const Expr &a, const Expr &b);
+Expr negate(const Expr &x);
+
+/// Within 2 ulp. Results within a factor of 1.5 of overflowing or of being subnormal become
+/// infinity or zero.
+Expr exp(const Expr &x);
+/// Within 2 ulp. A subnormal counts as zero.
+Expr log(const Expr &x);
+/// exp(y log x), so the error grows with |y log x|.
+Expr pow(const Expr &x, const Expr &y);
+/// Within 4 ulp.
+Expr tanh(const Expr &x);
+
+} // namespace winnow::backend::floats
+
+#endif

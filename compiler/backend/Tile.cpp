@@ -1,0 +1,56 @@
+#include "compiler/backend/Tile.h"
+
+namespace winnow::backend {
+
+Tile::Tile(ir::KernelOp kernel, const Halide::Target &target) : algorithm(kernel), target(target) {}
+
+std::vector<Halide::Argument> Tile::arguments() const {
+  std::vector<Halide::Argument> all{scratchHandle, begins[0], counts[0], begins[1], counts[1]};
+  llvm::append_range(all, algorithm.arguments());
+  return all;
+}
+
+Halide::Region Tile::loopRanges(mlir::Operation *stage) {
+  Halide::Region ranges;
+  for (const Halide::Expr &extent : algorithm.loopExtents(stage)) {
+    size_t loop = ranges.size();
+    ranges.push_back(loop < algorithm.kernel().getTiledAxes()
+                         ? Halide::Range(begin(loop), count(loop))
+                         : Halide::Range(0, extent));
+  }
+  return ranges;
+}
+
+void Tile::setOutput(mlir::Value array, Halide::Func func) {
+  // Telling Halide that all outputs cover the same tile keeps its bounds simple.
+  auto partials = array.getDefiningOp<ir::PartialsOp>();
+  mlir::Operation *stage = (partials ? partials.getSource() : array).getDefiningOp();
+  Halide::Region ranges = loopRanges(stage);
+  int dimension = 0;
+  ir::Subscripts::List loops = ir::resultLoops(stage);
+  for (unsigned loop : llvm::reverse(loops))
+    func.output_buffer().dim(dimension++).set_bounds(ranges[loop].min, ranges[loop].extent);
+  if (partials)
+    func.output_buffer().dim(dimension).set_extent(1);
+  results[array] = func;
+}
+
+bool Tile::isOutput(mlir::Value array) const {
+  return llvm::is_contained(algorithm.kernel().getOutputs(), array);
+}
+
+std::vector<Halide::Func> Tile::outputs() const {
+  std::vector<Halide::Func> funcs;
+  for (mlir::Value output : algorithm.kernel().getOutputs())
+    funcs.push_back(results.at(output));
+  return funcs;
+}
+
+Vars makeVars(size_t rank) {
+  Vars vars;
+  for (size_t axis = 0; axis < rank; ++axis)
+    vars.emplace_back(std::string(1, static_cast<char>('i' + axis)));
+  return vars;
+}
+
+} // namespace winnow::backend

@@ -1,0 +1,60 @@
+// A CPU pipeline computes one tile of a kernel, stage after stage, in scratch memory that stays in
+// the cache. The runtime shares the tiles among threads.
+#ifndef WINNOW_COMPILER_BACKEND_TILE_H
+#define WINNOW_COMPILER_BACKEND_TILE_H
+
+#include "compiler/backend/Algorithm.h"
+
+namespace winnow::backend {
+
+using Vars = std::vector<Halide::Var>;
+
+inline Exprs asExprs(const Vars &vars) { return {vars.begin(), vars.end()}; }
+
+/// What the schedules of all stages share.
+class Tile {
+public:
+  Tile(ir::KernelOp kernel, const Halide::Target &target);
+
+  /// The pipeline's arguments, as runtime/core/Abi.h lists them, less the outputs.
+  [[nodiscard]] std::vector<Halide::Argument> arguments() const;
+  [[nodiscard]] Halide::Expr scratch() const { return scratchHandle; }
+
+  [[nodiscard]] Halide::Expr begin(size_t axis) const { return begins[axis]; }
+  [[nodiscard]] Halide::Expr count(size_t axis) const { return counts[axis]; }
+  [[nodiscard]] Halide::Expr last(size_t axis) const { return begin(axis) + count(axis) - 1; }
+  /// The part of a stage's loops that lies in this tile.
+  Halide::Region loopRanges(mlir::Operation *stage);
+
+  /// How many elements one vector holds.
+  [[nodiscard]] int lanes(Halide::Type type) const { return target.natural_vector_size(type); }
+
+  /// Makes `func` the kernel's output for `array`. Its first `tiledAxes` axes follow the tile.
+  void setOutput(mlir::Value array, Halide::Func func);
+  [[nodiscard]] bool isOutput(mlir::Value array) const;
+  [[nodiscard]] std::vector<Halide::Func> outputs() const;
+
+  Algorithm algorithm;
+  const Halide::Target target;
+
+private:
+  Halide::Param<void *> scratchHandle{"scratch"};
+  std::array<Halide::Param<int32_t>, 2> begins{Halide::Param<int32_t>("begin0"),
+                                               Halide::Param<int32_t>("begin1")};
+  std::array<Halide::Param<int32_t>, 2> counts{Halide::Param<int32_t>("count0"),
+                                               Halide::Param<int32_t>("count1")};
+  llvm::DenseMap<mlir::Value, Halide::Func> results;
+};
+
+/// One variable for each of `rank` axes.
+Vars makeVars(size_t rank);
+
+/// Defines and schedules every stage of the tile's kernel.
+void scheduleTile(Tile &tile);
+
+/// A matrix product, in scratch memory whose rows and columns are padded.
+Halide::Func scheduleProduct(Tile &tile, mlir::linalg::GenericOp stage, const ir::Factors &factors);
+
+} // namespace winnow::backend
+
+#endif

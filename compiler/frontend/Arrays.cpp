@@ -1,0 +1,149 @@
+// The operations on arrays: their types, their shapes, and the IR that computes them.
+#include "compiler/frontend/Emitter.h"
+
+using namespace mlir;
+
+namespace winnow::frontend {
+namespace {
+
+using ir::Fn;
+
+/// The most dimensions that the runtime's arrays have.
+constexpr size_t maxAxes = 6;
+
+bool needsFloats(Fn fn) {
+  static constexpr std::array real{Fn::Exp, Fn::Log, Fn::Sqrt,  Fn::Tanh,     Fn::Sin,
+                                   Fn::Cos, Fn::Pow, Fn::Floor, Fn::Surrogate};
+  return llvm::is_contained(real, fn);
+}
+
+} // namespace
+
+Array Emitter::convert(const Array &array, Type element) {
+  return array.element() == element ? array : Array(terms.cast(array.term, element), array.dims);
+}
+
+Array Emitter::toFloat(const Array &array) {
+  return convert(array, commonType(array, /*needsFloat=*/true));
+}
+
+Type Emitter::commonType(ArrayRef<Array> arrays, bool needsFloat) {
+  if (!needsFloat && llvm::none_of(arrays, std::mem_fn(&Array::isFloat)))
+    return builder.getI32Type();
+  Type widest;
+  for (const Array &array : arrays)
+    if (array.isFloat() && !array.isOnHost() && (!widest || array.element().isF64()))
+      widest = array.element();
+  if (widest)
+    return widest;
+  return llvm::all_of(arrays, std::mem_fn(&Array::isOnHost)) ? builder.getF64Type() : real;
+}
+
+Array Emitter::apply(Fn fn, ArrayRef<Array> operands) {
+  bool isLogical = fn == Fn::And || fn == Fn::Or || fn == Fn::Not;
+  for (const Array &operand : operands.take_front(fn == Fn::Select ? 1 : isLogical ? 2 : 0))
+    if (!operand.isBool())
+      fail("this needs true or false, not {0}; compare it with something", describe(operand));
+
+  ArrayRef<Array> values = operands.drop_front(fn == Fn::Select ? 1 : 0);
+  bool staysBool = (isLogical || fn == Fn::Select || fn == Fn::Eq || fn == Fn::Ne) &&
+                   llvm::all_of(values, std::mem_fn(&Array::isBool));
+  Type element = staysBool ? builder.getI1Type() : commonType(operands, needsFloats(fn));
+  ir::Axes axes = commonAxes(operands);
+  SmallVector<ir::Term> inputs;
+  if (fn == Fn::Select)
+    inputs.push_back(operands.front().along(axes));
+  for (const Array &value : values)
+    inputs.push_back(terms.cast(value.along(axes), element));
+  if (ir::axesOf(inputs).size() > maxAxes)
+    fail("this varies along more than {0} axes at once, batches included", maxAxes);
+
+  Value bound;
+  if (element.isInteger() && (fn == Fn::Div || fn == Fn::Mod)) {
+    require({terms.map(Fn::Ne, {inputs[1], terms.integer(0)}), axes}, {text("division by zero")});
+    bool isSize = ir::constantValue(inputs[1].value).value_or(0) > 0 ||
+                  inputs[1].value.getDefiningOp<ir::ExtentOp>();
+    bound = fn == Fn::Mod && isSize ? inputs[1].value : nullptr;
+  }
+  return {terms.map(fn, inputs), axes, bound};
+}
+
+Array Emitter::reduce(ir::Reduction kind, const Array &array) {
+  Array numbers = array.isBool() ? convert(array, builder.getI32Type()) : array;
+  return terms.reduce(kind, numbers.term, numbers.dims);
+}
+
+ir::Term Emitter::position(const Array &index, ArrayRef<ir::Axis> axes, ir::Axis dim,
+                           const Array &array) {
+  ir::Term term = index.along(axes);
+  if (term.value.getDefiningOp<ir::IotaOp>() && inferred.contains(term.axes.front())) {
+    ir::Axis axis = term.axes.front();
+    if (!hasSize(axis))
+      giveSize(axis, dim->extent);
+    dim->extent = axis->extent = unify(axis->extent, dim->extent, [&] {
+      return llvm::formatv("`{0}` cannot index both {1} and what it indexed before",
+                           indexNames[axis], describe(array));
+    });
+    return term;
+  }
+  Value bound = term.value.getDefiningOp<ir::IotaOp>() ? term.axes.front()->extent : index.bound;
+  std::optional<double> limit = ir::constantValue(dim->extent);
+  bool isSafe = bound && (ir::sameExtent(bound, dim->extent) ||
+                          (limit && ir::constantValue(bound).value_or(*limit + 1) <= *limit));
+  if (!isSafe)
+    require({terms.inRange(term, dim->extent), axes},
+            {text("the index "), Array(term, axes), text(" is out of range for a size of "),
+             Array(dim->extent)});
+  return term;
+}
+
+Array Emitter::subscript(const Array &array, ArrayRef<std::optional<Array>> indices) {
+  if (indices.size() > array.rank())
+    fail("{0} cannot take {1} {2}", describe(array), indices.size(),
+         indices.size() == 1 ? "index" : "indices");
+  std::vector<Array> given;
+  for (const std::optional<Array> &index : indices) {
+    if (index && !index->isInteger())
+      fail("an index must be a whole number or a class, not {0}", describe(*index));
+    if (index)
+      given.push_back(*index);
+  }
+  if (given.empty())
+    return array;
+
+  // Arrays of indices pick element by element, and their dimensions take the first index's place.
+  ir::Axes dims;
+  ir::Axes picked;
+  ir::Axes source;
+  SmallVector<ir::Binding> bindings;
+  for (auto [number, dim] : llvm::enumerate(array.dims)) {
+    std::optional<Array> index = number < indices.size() ? indices[number] : std::nullopt;
+    if (index && bindings.empty())
+      llvm::append_range(dims, picked = commonAxes(given));
+    source.push_back(terms.axis(dim->extent));
+    if (index)
+      bindings.push_back(
+          {.axis = source.back(), .index = position(*index, picked, source.back(), array)});
+    else
+      dims.push_back(source.back());
+  }
+  return {terms.gather(array.along(source), bindings), dims, array.bound};
+}
+
+Value Emitter::materialize(const Array &array) {
+  ir::Axes dims = ir::without(ir::axesOf(array.term), array.dims);
+  llvm::append_range(dims, array.dims);
+  if (dims.size() > maxAxes)
+    fail("an array cannot have more than {0} dimensions", maxAxes);
+  bool isUntyped = array.isFloat() && array.isOnHost();
+  return terms.materialize(isUntyped ? terms.cast(array.term, real) : array.term, dims);
+}
+
+Array Emitter::stored(const Array &array) {
+  ir::Axes all = ir::without(ir::axesOf(array.term), array.dims);
+  ir::Axes dims = terms.axesLike(array.dims);
+  llvm::append_range(all, dims);
+  return {{materialize(array), all}, dims, array.bound};
+}
+
+} // namespace winnow::frontend

@@ -1,0 +1,275 @@
+// Matching arguments to parameters, and batching a call whose arguments have extra dimensions.
+#include "compiler/frontend/Evaluator.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace mlir;
+
+namespace winnow::frontend {
+namespace {
+
+constexpr size_t maxCallDepth = 256;
+
+std::string spell(const ast::Type &type) {
+  auto sizes = llvm::map_range(type.sizes, [](const ast::ExprPtr &size) {
+    const auto *name = std::get_if<ast::Name>(&size->node);
+    return name != nullptr ? name->text : std::to_string(std::get<ast::Integer>(size->node).value);
+  });
+  return type.element.text + (type.sizes.empty() ? "" : "[" + llvm::join(sizes, ", ") + "]");
+}
+
+/// One call of a function whose parameters the spec or the library declares.
+class Invocation {
+public:
+  Invocation(Evaluator &evaluator, const std::string &name, ArrayRef<ast::Parameter> parameters,
+             Scope &scope)
+      : evaluator(evaluator), name(name.empty() ? "this function" : "`" + name + "`"),
+        parameters(parameters), scope(scope) {}
+
+  /// Defines the parameters, and the sizes that their types name, in the scope.
+  void bind(const Arguments &arguments, bool isLoss) {
+    std::vector<const Object *> given = match(arguments);
+    Span site = evaluator.here();
+    for (auto [position, parameter, argument] : llvm::enumerate(parameters, given)) {
+      if (argument == nullptr && !parameter.fallback)
+        evaluator.fail("{0} needs the argument `{1}`", name, parameter.name.text);
+      Object value =
+          argument != nullptr ? *argument : evaluator.evaluate(*parameter.fallback, scope);
+      evaluator.moveTo(site);
+      if (parameter.type)
+        value = conform(value, parameter.name.text, *parameter.type);
+      else if (isLoss && position < 2)
+        value = oneExample(evaluator.toArray(value), position);
+      scope.define(parameter.name.text, value);
+    }
+  }
+
+  /// The axes along which the call is repeated.
+  ir::Axes batch;
+
+private:
+  std::vector<const Object *> match(const Arguments &arguments) {
+    auto names = llvm::map_to_vector(parameters, [](const auto &p) { return p.name.text; });
+    std::vector<const Object *> given(parameters.size());
+    size_t next = 0;
+    for (const auto &[value, label] : arguments) {
+      size_t position = label.text.empty() ? next++ : llvm::find(names, label.text) - names.begin();
+      if (position >= names.size() && label.text.empty())
+        evaluator.fail("{0} takes {1} argument{2}, not {3}", name, names.size(),
+                       names.size() == 1 ? "" : "s", arguments.size());
+      if (position >= names.size() || given[position] != nullptr) {
+        if (label.span.file != nullptr)
+          evaluator.moveTo(label.span);
+        if (position < names.size())
+          evaluator.fail("{0} is given `{1}` twice", name, names[position]);
+        evaluator.failUnknown(name + " has no parameter `" + label.text + "`", label.text, names);
+      }
+      given[position] = &value;
+    }
+    return given;
+  }
+
+  /// A loss speaks of one example even without types: a row of logits, and that row's label.
+  Array oneExample(const Array &array, size_t position) {
+    size_t extra = position == 0 ? std::max<size_t>(array.rank(), 1) - 1 : batch.size();
+    return peel(array, std::min(extra, array.rank()));
+  }
+
+  /// Makes the first dimensions of `array` axes of the batch.
+  Array peel(const Array &array, size_t count) {
+    for (auto [position, dim] : llvm::enumerate(ArrayRef<ir::Axis>(array.dims).take_front(count))) {
+      if (position == batch.size())
+        batch.push_back(evaluator.terms.axis(dim->extent));
+      batch[position]->extent = evaluator.unify(batch[position]->extent, dim->extent, [&] {
+        return "the arguments of " + name + " must have the same number of rows";
+      });
+    }
+    ir::Axes axes(batch.begin(), batch.begin() + count);
+    ir::Axes dims = evaluator.terms.axesLike(ArrayRef(array.dims).drop_front(count));
+    llvm::append_range(axes, dims);
+    return {array.along(axes), dims, array.bound};
+  }
+
+  Object conform(const Object &value, const std::string &parameter, const ast::Type &type) {
+    auto mismatch = [&](const Object &actual) {
+      return llvm::formatv("{0} needs `{1}` to be {2}, not {3}", name, parameter, spell(type),
+                           evaluator.describe(actual))
+          .str();
+    };
+    const std::string &kind = type.element.text;
+    if (kind == "noise") {
+      Noise noise = evaluator.toNoise(value);
+      for (auto [size, dim] : llvm::zip(type.sizes, noise.matrix.dims))
+        bindSize(*size, dim, [&] { return mismatch(noise.matrix); });
+      return noise;
+    }
+    const auto *function = value.as<Function>();
+    bool isNumeric = value.as<Text>() == nullptr && value.as<Record>() == nullptr &&
+                     (function == nullptr || function->kind == Function::Kind::Schedule);
+    if (kind == "text" ? value.as<Text>() == nullptr : !isNumeric)
+      evaluator.fail(mismatch(value));
+    if (kind == "text")
+      return value;
+
+    Array whole = evaluator.toArray(value);
+    Type element = evaluator.elementNamed(kind);
+    bool wantsFloat = !element || !element.isInteger();
+    if (whole.rank() < type.sizes.size() || (!wantsFloat && whole.element() != element))
+      evaluator.fail(mismatch(whole));
+    Array array = peel(whole, whole.rank() - type.sizes.size());
+    for (auto [size, dim] : llvm::zip(type.sizes, array.dims))
+      bindSize(*size, dim, [&] { return mismatch(whole); });
+    if (!wantsFloat)
+      return array;
+    return element && !array.isOnHost() ? evaluator.convert(array, element)
+                                        : evaluator.toFloat(array);
+  }
+
+  void bindSize(const ast::Expr &size, ir::Axis dim, function_ref<std::string()> mismatch) {
+    const auto *symbol = std::get_if<ast::Name>(&size.node);
+    if (symbol != nullptr && symbol->text == "_")
+      return;
+    if (symbol != nullptr && symbol->text != "classes" && !scope.names.contains(symbol->text)) {
+      scope.define(symbol->text, Array(dim->extent));
+      return;
+    }
+    Span site = evaluator.here();
+    Array wanted = evaluator.evaluateArray(size, scope);
+    evaluator.moveTo(site);
+    dim->extent = evaluator.unify(evaluator.toSize(wanted), dim->extent, mismatch);
+  }
+
+  Evaluator &evaluator;
+  std::string name;
+  ArrayRef<ast::Parameter> parameters;
+  Scope &scope;
+};
+
+/// `gce(z, y)` computes a loss, whereas `gce(q: 0.5)` and `forward(flips)` only give its settings.
+bool givesLogitsAndLabels(const Arguments &arguments) {
+  if (arguments.size() < 2 || !arguments[0].name.text.empty() || !arguments[1].name.text.empty())
+    return false;
+  const auto *logits = arguments[0].value.as<Array>();
+  return (logits != nullptr && logits->rank() > 0) || arguments[0].value.as<List>() != nullptr;
+}
+
+} // namespace
+
+Type Evaluator::elementNamed(const std::string &name) {
+  if (name == "bool")
+    return builder.getI1Type();
+  if (name == "i32" || name == "class")
+    return builder.getI32Type();
+  if (name == "f32" && product != Product::GradientCheck)
+    return builder.getF32Type();
+  return name == "real" || name == "noise" ? nullptr : builder.getF64Type();
+}
+
+Object Evaluator::call(const Object &callee, const Arguments &arguments) {
+  const auto *function = callee.as<Function>();
+  if (function == nullptr)
+    fail("{0} cannot be called", describe(callee));
+  if (calls.size() >= maxCallDepth)
+    fail("calls nest more than {0} deep; a recursion must end on a condition that is known when "
+         "the spec is compiled",
+         maxCallDepth);
+  Span site = here();
+  if (function->kind == Function::Kind::Loss && !givesLogitsAndLabels(arguments)) {
+    auto configured = [this, callee, arguments, site](Arguments inputs) {
+      llvm::append_range(inputs, arguments);
+      moveTo(site);
+      return call(callee, inputs);
+    };
+    return Function{.name = function->name, .kind = function->kind, .apply = configured};
+  }
+  calls.push_back(site);
+  Object result = function->apply(arguments);
+  calls.pop_back();
+  moveTo(site);
+  return result;
+}
+
+Object Evaluator::callLibrary(const std::string &name, const Arguments &arguments) {
+  return call(lookUp(name, *library), arguments);
+}
+
+Function Evaluator::makeFunction(const std::string &name, Function::Kind kind,
+                                 const ast::Lambda &definition, Scope &scope) {
+  auto apply = [this, name, kind, &definition, &scope](const Arguments &arguments) {
+    Scope &inner = newScope(scope);
+    Invocation invocation(*this, name, definition.parameters, inner);
+    invocation.bind(arguments, kind == Function::Kind::Loss);
+    const ir::Axes &batch = invocation.batch;
+    llvm::SaveAndRestore restore(around.axes);
+    llvm::append_range(around.axes, batch);
+    Object result = evaluate(*definition.body, inner);
+    if (batch.empty())
+      return result;
+    if (result.as<Record>() == nullptr)
+      result = toArray(result);
+    return mapArrays(result, [&](Array array) {
+      array.dims.insert(array.dims.begin(), batch.begin(), batch.end());
+      return array;
+    });
+  };
+  return {.name = name, .kind = kind, .apply = apply, .definition = &definition};
+}
+
+Function Evaluator::makeExtern(const ast::Extern &declaration) {
+  auto apply = [this, &declaration](const Arguments &arguments) -> Object {
+    const std::string &name = declaration.name.text;
+    if (declaration.hasEffects && product == Product::Library)
+      fail("an exported kernel cannot use files or options; take this as an argument");
+    Scope &scope = newScope(*library);
+    Invocation invocation(*this, name, declaration.parameters, scope);
+    invocation.bind(arguments, false);
+
+    SmallVector<Value> operands;
+    Type floats;
+    for (const ast::Parameter &parameter : declaration.parameters) {
+      Object value = lookUp(parameter.name.text, scope);
+      const auto *array = value.as<Array>();
+      if (array == nullptr) {
+        operands.push_back(std::get<Text>(value).value);
+        continue;
+      }
+      if (!invocation.batch.empty() || !ir::without(array->term.axes, array->dims).empty())
+        fail("`{0}` works on a whole array, and cannot be repeated for each row or element", name);
+      operands.push_back(array->rank() > 0 ? materialize(*array) : toHost(*array, name));
+      if (array->rank() > 0 && array->isFloat())
+        floats = getElementTypeOrSelf(operands.back());
+    }
+
+    SmallVector<Type> types;
+    for (const ast::Type &type : declaration.results) {
+      Type element = elementNamed(type.element.text);
+      // With no float argument to follow, the runtime is told which type to give.
+      if (!element && !floats)
+        operands.push_back(integer(ir::runtimeTypeCode(floats = real)).term.value);
+      if (type.element.text == "text")
+        types.push_back(builder.getType<ir::TextType>());
+      else if (type.sizes.empty())
+        types.push_back(element);
+      else
+        types.push_back(ir::tensorType(element ? element : floats, type.sizes.size()));
+    }
+    auto op = builder.create<ir::CallOp>(terms.loc, types, !declaration.hasEffects, name, operands);
+
+    List results;
+    for (auto [type, value] : llvm::zip(declaration.results, op.getResults())) {
+      ir::Axes dims;
+      for (auto [axis, size] : llvm::enumerate(type.sizes)) {
+        const std::string &symbol = std::get<ast::Name>(size->node).text;
+        dims.push_back(terms.axis(symbol == "_"
+                                      ? builder.create<ir::ExtentOp>(terms.loc, value, axis)
+                                      : toArray(lookUp(symbol, scope)).term.value));
+      }
+      results.items.push_back(type.element.text == "text" ? Object(Text{value})
+                                                          : Array({value, dims}, dims));
+    }
+    return results.items.size() == 1 ? results.items.front() : results;
+  };
+  return {.name = declaration.name.text, .apply = apply};
+}
+
+} // namespace winnow::frontend

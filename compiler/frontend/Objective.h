@@ -1,0 +1,47 @@
+// The `select` and `minimize` clauses, which training and exported kernels share.
+#ifndef WINNOW_COMPILER_FRONTEND_OBJECTIVE_H
+#define WINNOW_COMPILER_FRONTEND_OBJECTIVE_H
+
+#include "compiler/frontend/Evaluator.h"
+
+namespace winnow::frontend {
+
+/// What one model is charged on one batch.
+struct Charge {
+  Array rowLosses;
+  std::optional<Array> kept;
+  Array mean; ///< Over the kept rows.
+};
+
+class Objective {
+public:
+  Objective(Evaluator &evaluator, const ast::Clauses &clauses, Scope &scope, Array labels)
+      : evaluator(evaluator), clauses(clauses), scope(scope), labels(std::move(labels)) {}
+
+  /// Applies the selection, if there is one, to the logits of each model.
+  void select(llvm::ArrayRef<Array> logits);
+  std::vector<Charge> charge(llvm::ArrayRef<Array> logits);
+  Array total(llvm::ArrayRef<Charge> charges);
+
+private:
+  /// `values` with exactly one element for each row of the batch.
+  Array perRow(const Object &values, const std::string &what);
+
+  Evaluator &evaluator;
+  const ast::Clauses &clauses;
+  Scope &scope;
+  Array labels;
+  std::vector<Array> masks;
+};
+
+/// Stops if `values` holds a NaN or an infinity.
+void requireFinite(Evaluator &evaluator, const Array &values, const std::string &message);
+
+/// Compares the derivative of `objective` at `point`, in a random direction, with finite
+/// differences.
+void checkGradient(Evaluator &evaluator, const std::string &title, llvm::ArrayRef<Array> point,
+                   const std::function<Array(llvm::ArrayRef<Array>)> &objective);
+
+} // namespace winnow::frontend
+
+#endif
