@@ -120,12 +120,12 @@ private:
       readChunk({reinterpret_cast<char *>(chunk.data()), chunk.size_bytes()}, sizeof(Source),
                 first);
       checkChunk<Source, Target>(chunk, first);
+      const auto convert = [](Source value) { return static_cast<Target>(value); };
       if (header.isColumnMajor)
         for (std::size_t index = 0; index < chunk.size(); ++index)
-          elements[destinationOf(first + index)] = static_cast<Target>(chunk[index]);
+          elements[destinationOf(first + index)] = convert(chunk[index]);
       else
-        std::ranges::transform(chunk, &elements[first],
-                               [](Source value) { return static_cast<Target>(value); });
+        std::ranges::transform(chunk, &elements[first], convert);
     }
   }
 

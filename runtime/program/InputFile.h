@@ -7,7 +7,7 @@
 #include <span>
 #include <string>
 
-struct gzFile_s;
+struct gzFile_s; // NOLINT(readability-identifier-naming): zlib names it.
 
 namespace winnow::runtime {
 

@@ -14,8 +14,8 @@ bool mayAllocate() { return allocations++ != failingAllocation; }
 
 } // namespace
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming,
-// misc-use-internal-linkage)
+// The linker chooses these names.
+// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
 int __real_posix_memalign(void **memory, std::size_t alignment, std::size_t bytes);
 void *__real_aligned_alloc(std::size_t alignment, std::size_t bytes);
@@ -27,7 +27,7 @@ void *__wrap_aligned_alloc(std::size_t alignment, std::size_t bytes) {
   return mayAllocate() ? __real_aligned_alloc(alignment, bytes) : nullptr;
 }
 }
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming, misc-use-internal-linkage)
+// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 namespace {
 

@@ -17,7 +17,7 @@ TEST_F(Contexts, KeepEachFunctionsSlotsApart) {
 }
 
 TEST_F(Contexts, HoldAMessageUntilTheNextCall) {
-  for (const double number : {12345678.0, double{0.45F}, double{-notANumber}, double{-infinity}}) {
+  for (const double number : {12345678.0, double{0.45F}, double{-notANumber}, -infinity}) {
     winnow_say_text(context, " ");
     winnow_say_number(context, number);
   }

@@ -20,7 +20,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 inline constexpr float notANumber = std::numeric_limits<float>::quiet_NaN();
-inline constexpr float infinity = std::numeric_limits<float>::infinity();
+inline constexpr double infinity = std::numeric_limits<double>::infinity();
 
 inline std::mt19937 seeded(unsigned seed) { return std::mt19937(seed); }
 

@@ -2,6 +2,7 @@
 #ifndef WINNOW_WINNOW_H
 #define WINNOW_WINNOW_H
 
+/* This is C. NOLINTBEGIN(modernize-*, performance-enum-size) */
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -93,5 +94,6 @@ const char *winnow_context_error(const WinnowContext *context);
 #ifdef __cplusplus
 }
 #endif
+/* NOLINTEND(modernize-*, performance-enum-size) */
 
 #endif
