@@ -1,7 +1,6 @@
 #include "test/runtime/Fixture.h"
 
 #include <atomic>
-#include <cerrno>
 #include <optional>
 
 namespace winnow::runtime {
@@ -10,21 +9,15 @@ namespace {
 std::atomic<long> allocations = 0;
 std::atomic<long> failingAllocation = -1;
 
-bool mayAllocate() { return allocations++ != failingAllocation; }
-
 } // namespace
 
 // The linker chooses these names.
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 extern "C" {
-int __real_posix_memalign(void **memory, std::size_t alignment, std::size_t bytes);
 void *__real_aligned_alloc(std::size_t alignment, std::size_t bytes);
 
-int __wrap_posix_memalign(void **memory, std::size_t alignment, std::size_t bytes) {
-  return mayAllocate() ? __real_posix_memalign(memory, alignment, bytes) : ENOMEM;
-}
 void *__wrap_aligned_alloc(std::size_t alignment, std::size_t bytes) {
-  return mayAllocate() ? __real_aligned_alloc(alignment, bytes) : nullptr;
+  return allocations++ != failingAllocation ? __real_aligned_alloc(alignment, bytes) : nullptr;
 }
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)

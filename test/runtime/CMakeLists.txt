@@ -28,8 +28,7 @@ add_executable(winnow-runtime-tests
 target_link_libraries(winnow-runtime-tests PRIVATE
   winnow_program dlpack::dlpack GTest::gmock ZLIB::ZLIB util)
 # Lets the tests count the core's allocations, and make them fail.
-target_link_options(winnow-runtime-tests PRIVATE
-  LINKER:--wrap=posix_memalign LINKER:--wrap=aligned_alloc)
+target_link_options(winnow-runtime-tests PRIVATE LINKER:--wrap=aligned_alloc)
 
 add_test(NAME runtime COMMAND winnow-runtime-tests --gtest_brief=1)
 foreach(isa baseline avx2)
