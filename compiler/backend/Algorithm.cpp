@@ -5,6 +5,7 @@
 
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/ADT/TypeSwitch.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 namespace winnow::backend {
 namespace {
@@ -132,7 +133,7 @@ Algorithm::Algorithm(ir::KernelOp kernel) : op(kernel) {
     for (int dimension = 0; dimension < input.dimensions(); ++dimension)
       input.dim(dimension).set_min(0);
     inputs.try_emplace(argument, input);
-    place(argument, [input](const Exprs &at) { return input(reversed(at)); });
+    place(argument, [input](const Exprs &at) { return input(reversed(at)); }, Padding::None);
     parameters.push_back(input);
   }
 }
@@ -166,11 +167,36 @@ Exprs Algorithm::extentsOf(mlir::Value array) {
   }
   for (int dimension = input(array).dimensions() - 1; dimension >= 0; --dimension)
     extents.push_back(input(array).dim(dimension).extent());
+  if (widths.contains(array))
+    extents.back() = widths.at(array);
   return extents;
 }
 
+Algorithm::Overrun::Overrun(const Expr &position, const Halide::Range &range) {
+  Expr last = range.min + range.extent - 1;
+  this->position = Halide::unsafe_promise_clamped(position, range.min, last);
+  clamped = Halide::min(position, last);
+  isInside = position <= last;
+}
+
 Expr Algorithm::read(mlir::Value array, const Exprs &coordinates) {
-  return readers.at(array)(coordinates);
+  const auto &[reader, padding] = places.at(array);
+  if (!currentOverrun)
+    return reader(coordinates);
+  const Overrun &overrun = *currentOverrun;
+  auto runsOver = [&](const Expr &coordinate) { return coordinate.same_as(overrun.position); };
+  bool isDense = llvm::count_if(coordinates, runsOver) == 1 && runsOver(coordinates.back());
+  if (isDense && padding == Padding::None) {
+    using Halide::Internal::Call;
+    Expr element = reader(coordinates);
+    return Call::make(element.type(), Call::if_then_else, {overrun.isInside, element},
+                      Call::PureIntrinsic);
+  }
+  Exprs safe = coordinates;
+  for (auto [axis, coordinate] : llvm::enumerate(safe))
+    if (runsOver(coordinate) && !(padding == Padding::Rows ? axis == 0 : isDense))
+      coordinate = overrun.clamped;
+  return reader(safe);
 }
 
 Expr Algorithm::extract(mlir::tensor::ExtractOp extract, const Exprs &loops, Known &known) {
@@ -205,7 +231,9 @@ Expr Algorithm::translate(mlir::Value value, const Exprs &loops, Known &known) {
   return known[value] = result;
 }
 
-Expr Algorithm::evaluate(mlir::linalg::GenericOp stage, mlir::Value value, const Exprs &loops) {
+Expr Algorithm::evaluate(mlir::linalg::GenericOp stage, mlir::Value value, const Exprs &loops,
+                         const std::optional<Overrun> &overrun) {
+  llvm::SaveAndRestore restore(currentOverrun, overrun);
   Known known = scalars;
   for (auto [array, map, element] : llvm::zip(stage.getInputs(), stage.getIndexingMapsArray(),
                                               stage.getBody()->getArguments())) {

@@ -25,6 +25,22 @@ public:
   /// Gives the element of an array at some coordinates, in its storage type.
   using Reader = std::function<Halide::Expr(const Exprs &)>;
 
+  /// A loop whose last vector may run past its end, but must not read past the end of an array.
+  struct Overrun {
+    Overrun(const Halide::Expr &position, const Halide::Range &range);
+
+    Halide::Expr position; ///< For the loop: Halide is promised that it stays in range.
+    Halide::Expr clamped;
+    Halide::Expr isInside;
+  };
+
+  /// What a vector that runs past the end of an array may read.
+  enum class Padding : uint8_t {
+    None,     ///< Nothing: the memory is the caller's.
+    LastAxis, ///< Anything along the last axis.
+    Rows,     ///< Anything along the first axis.
+  };
+
   explicit Algorithm(ir::KernelOp kernel);
 
   [[nodiscard]] ir::KernelOp kernel() const { return op; }
@@ -37,13 +53,18 @@ public:
 
   Exprs loopExtents(mlir::Operation *stage);
   Exprs extentsOf(mlir::Value array);
+  /// Tells the compiler the length of an input's rows, which a loop over them gives away.
+  void assumeWidth(mlir::Value array, const Halide::Expr &width) { widths[array] = width; }
 
   /// Says where later stages find `array`.
-  void place(mlir::Value array, Reader reader) { readers[array] = std::move(reader); }
+  void place(mlir::Value array, Reader reader, Padding padding) {
+    places[array] = {std::move(reader), padding};
+  }
   Halide::Expr read(mlir::Value array, const Exprs &coordinates);
 
   /// A value in the body of `stage` at one position of its loops, in its storage type.
-  Halide::Expr evaluate(mlir::linalg::GenericOp stage, mlir::Value value, const Exprs &loops);
+  Halide::Expr evaluate(mlir::linalg::GenericOp stage, mlir::Value value, const Exprs &loops,
+                        const std::optional<Overrun> &overrun = std::nullopt);
   /// An input of a scatter or a scan at one position of its axes.
   Halide::Expr operand(ir::ArrayOp stage, size_t which, const Exprs &axes);
 
@@ -57,8 +78,10 @@ private:
   ir::KernelOp op;
   std::vector<Halide::Argument> parameters;
   Known scalars;
+  Known widths;
+  std::optional<Overrun> currentOverrun;
   llvm::DenseMap<mlir::Value, Halide::ImageParam> inputs;
-  llvm::DenseMap<mlir::Value, Reader> readers;
+  llvm::DenseMap<mlir::Value, std::pair<Reader, Padding>> places;
 };
 
 Halide::Expr identityOf(ir::Reduction kind, Halide::Type type);

@@ -4,6 +4,7 @@ add_library(winnow_backend STATIC
   Host.cpp
   Kernels.cpp
   ProductSchedule.cpp
+  ReductionSchedule.cpp
   StageSchedules.cpp
   Tile.cpp)
 target_link_libraries(winnow_backend PUBLIC winnow_dialect PRIVATE Halide::Halide)

@@ -64,11 +64,34 @@ private:
   std::set<std::string> moved;
 };
 
+/// Halide takes an output that a later stage reads to be aligned, as its own buffers are.
+class ForgetAlignment : public IRMutator {
+public:
+  explicit ForgetAlignment(const std::vector<Func> &outputs) {
+    for (const Func &output : outputs)
+      names.insert(output.name());
+  }
+
+private:
+  using IRMutator::visit;
+
+  Expr visit(const Load *op) override {
+    if (!names.contains(op->name))
+      return IRMutator::visit(op);
+    return Load::make(op->type, op->name, mutate(op->index), op->image, op->param,
+                      mutate(op->predicate), ModulusRemainder());
+  }
+
+  std::set<std::string> names;
+};
+
 Module lower(ir::KernelOp kernel, Isa isa) {
   Tile tile(kernel, targetFor(isa));
   scheduleTile(tile);
   UseScratch useScratch(tile.scratch());
+  ForgetAlignment forgetAlignment(tile.outputs());
   Pipeline pipeline(tile.outputs());
+  pipeline.add_custom_lowering_pass(&forgetAlignment, nullptr);
   pipeline.add_custom_lowering_pass(&useScratch, nullptr);
   return pipeline.compile_to_module(tile.arguments(), nameOf(kernel, isa), tile.target,
                                     LinkageType::ExternalPlusArgv);

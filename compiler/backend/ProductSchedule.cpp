@@ -29,7 +29,7 @@ Func scheduleProduct(Tile &tile, mlir::linalg::GenericOp stage, const ir::Factor
   Exprs extents = algorithm.loopExtents(stage);
   Var row("row"), column("column"), depth("depth"), panel("panel"), rowBlock("rowBlock");
   Type type = storageType(factors.left.getType());
-  int lanes = tile.lanes(type);
+  int lanes = tile.target.natural_vector_size(type);
   Block block = blockFor(tile.target, extents[1], lanes);
   int width = block.vectors * lanes;
 

@@ -2,7 +2,37 @@
 
 namespace winnow::backend {
 
-Tile::Tile(ir::KernelOp kernel, const Halide::Target &target) : algorithm(kernel), target(target) {}
+namespace {
+
+constexpr int64_t longestShortRow = 16;
+
+bool allRowsAreShort(Algorithm &algorithm) {
+  bool hasMatrix = false;
+  for (mlir::Operation *stage : algorithm.stages()) {
+    Exprs extents = algorithm.loopExtents(stage);
+    hasMatrix |= extents.size() > 1;
+    for (size_t loop = 1; loop < extents.size(); ++loop)
+      if (Halide::Internal::as_const_int(extents[loop]).value_or(INT64_MAX) > longestShortRow ||
+          !llvm::isa<mlir::linalg::GenericOp>(stage))
+        return false;
+  }
+  return hasMatrix && algorithm.kernel().getKind() == ir::KernelKind::Rows;
+}
+
+Halide::Type widestElement(const Algorithm &algorithm) {
+  bool hasDoubles = llvm::any_of(algorithm.stages(), [](mlir::Operation *stage) {
+    return ir::rankOf(stage->getResult(0)) > 0 &&
+           mlir::getElementTypeOrSelf(stage->getResult(0)).isF64();
+  });
+  return Halide::Float(hasDoubles ? 64 : 32);
+}
+
+} // namespace
+
+Tile::Tile(ir::KernelOp kernel, const Halide::Target &target)
+    : algorithm(kernel), target(target),
+      laneCount(target.natural_vector_size(widestElement(algorithm))),
+      isShort(allRowsAreShort(algorithm)) {}
 
 std::vector<Halide::Argument> Tile::arguments() const {
   std::vector<Halide::Argument> all{scratchHandle, begins[0], counts[0], begins[1], counts[1]};

@@ -25,9 +25,16 @@ public:
   [[nodiscard]] Halide::Expr last(size_t axis) const { return begin(axis) + count(axis) - 1; }
   /// The part of a stage's loops that lies in this tile.
   Halide::Region loopRanges(mlir::Operation *stage);
+  /// The tile's rows, for a stage that takes them a whole vector at a time.
+  [[nodiscard]] Algorithm::Overrun rowsFrom(const Halide::Var &row) const {
+    return {row, {begin(0), count(0)}};
+  }
 
-  /// How many elements one vector holds.
-  [[nodiscard]] int lanes(Halide::Type type) const { return target.natural_vector_size(type); }
+  /// How many of the kernel's widest elements a vector holds.
+  [[nodiscard]] int lanes() const { return laneCount; }
+  /// Whether each lane takes one row. Short rows would otherwise leave most lanes empty, so their
+  /// tile is transposed on the way in and out.
+  [[nodiscard]] bool hasShortRows() const { return isShort; }
 
   /// Makes `func` the kernel's output for `array`. Its first `tiledAxes` axes follow the tile.
   void setOutput(mlir::Value array, Halide::Func func);
@@ -44,6 +51,8 @@ private:
   std::array<Halide::Param<int32_t>, 2> counts{Halide::Param<int32_t>("count0"),
                                                Halide::Param<int32_t>("count1")};
   llvm::DenseMap<mlir::Value, Halide::Func> results;
+  int laneCount;
+  bool isShort;
 };
 
 /// One variable for each of `rank` axes.
@@ -51,6 +60,8 @@ Vars makeVars(size_t rank);
 
 /// Defines and schedules every stage of the tile's kernel.
 void scheduleTile(Tile &tile);
+
+Halide::Func scheduleReduction(Tile &tile, mlir::linalg::GenericOp stage, ir::Reduction kind);
 
 /// A matrix product, in scratch memory whose rows and columns are padded.
 Halide::Func scheduleProduct(Tile &tile, mlir::linalg::GenericOp stage, const ir::Factors &factors);

@@ -1,0 +1,160 @@
+// Reductions. Vectors follow the input's layout, whether along an axis that stays or one that goes.
+#include "compiler/backend/Tile.h"
+
+using namespace Halide;
+
+namespace winnow::backend {
+namespace {
+
+class ReductionScheduler {
+public:
+  ReductionScheduler(Tile &tile, mlir::linalg::GenericOp stage, ir::Reduction kind)
+      : tile(tile), stage(stage), kind(kind), kept(ir::resultLoops(stage)),
+        vars(makeVars(kept.size())), ranges(tile.loopRanges(stage)),
+        identity(identityOf(kind, storageType(ir::elementOf(stage).getType()))) {}
+
+  Func run() {
+    unsigned along = vectorLoop();
+    const auto *axis = llvm::find(kept, along);
+    return axis == kept.end() ? acrossLanes(along) : inVectors(vars[axis - kept.begin()]);
+  }
+
+private:
+  [[nodiscard]] unsigned vectorLoop() const {
+    auto loop = static_cast<unsigned>(ranges.size() - 1);
+    size_t widest = 0;
+    for (const ir::Access &access : ir::accessesOf(stage)) {
+      if (access.loops.size() > widest && access.loops.back()) {
+        widest = access.loops.size();
+        loop = access.loops.back().value_or(loop);
+      }
+    }
+    return tile.hasShortRows() ? 0 : loop;
+  }
+
+  /// The position of each loop: a variable of the result, or of the new `domain`.
+  Exprs positions(const Region &loopRanges, RDom &domain) const {
+    Exprs loops(loopRanges.size());
+    for (auto [loop, var] : llvm::zip(kept, vars))
+      loops[loop] = var;
+    Region reduced;
+    for (size_t loop = loops.size(); loop-- > 0;)
+      if (!loops[loop].defined())
+        reduced.push_back(loopRanges[loop]);
+    domain = RDom(reduced, "r");
+    int dimension = 0;
+    for (Expr &position : llvm::reverse(loops))
+      if (!position.defined())
+        position = domain[dimension++];
+    return loops;
+  }
+
+  static void append(std::vector<VarOrRVar> &order, const RDom &domain) {
+    for (int dimension = 0; dimension < domain.dimensions(); ++dimension)
+      order.emplace_back(domain[dimension]);
+  }
+
+  Expr element(const Exprs &loops, const std::optional<Algorithm::Overrun> &overrun) {
+    return tile.algorithm.evaluate(stage, ir::elementOf(stage), loops, overrun);
+  }
+
+  /// Each lane has one element of the result, along `var`.
+  Func inVectors(const Var &var) {
+    RDom r;
+    Exprs loops = positions(ranges, r);
+    std::optional<Algorithm::Overrun> overrun;
+    if (tile.hasShortRows())
+      loops.front() = overrun.emplace(tile.rowsFrom(var)).position;
+    Func total("total");
+    total(reversed(vars)) = identity;
+    total(reversed(vars)) = combine(kind, total(reversed(vars)), element(loops, overrun));
+
+    // A vector of short rows stays in a register until it is done. Long rows are read in order.
+    Var lane("lane");
+    std::vector<VarOrRVar> order{lane};
+    if (!overrun)
+      order.emplace_back(var);
+    append(order, r);
+    for (const Var &outer : reversed(vars))
+      if (overrun || !outer.same_as(var))
+        order.emplace_back(outer);
+    TailStrategy tail = overrun ? TailStrategy::RoundUp : TailStrategy::GuardWithIf;
+    total.vectorize(var, tile.lanes(), tail);
+    total.update().split(var, var, lane, tile.lanes(), tail).reorder(order).vectorize(lane);
+    return total;
+  }
+
+  [[nodiscard]] Exprs atLane(const Expr &lane) const {
+    Exprs coordinates = asExprs(vars);
+    coordinates.push_back(lane);
+    return reversed(coordinates);
+  }
+
+  /// Adds the whole vectors along a loop to `partial`, or else the partial vector that ends it.
+  void accumulate(Func partial, unsigned along, bool isTail) {
+    int width = tile.lanes();
+    const Range &range = ranges[along];
+    Expr whole = Internal::simplify(range.extent / width);
+    Region vectors = ranges;
+    vectors[along] = isTail ? Range(whole, Internal::simplify(min(range.extent % width, 1)))
+                            : Range(0, whole);
+    if (Internal::is_const_zero(vectors[along].extent))
+      return;
+    RDom r;
+    Exprs loops = positions(vectors, r);
+    Var lane = partial.args().front();
+    Algorithm::Overrun overrun(range.min + loops[along] * width + lane, range);
+    loops[along] = overrun.position;
+    Expr next = isTail ? select(overrun.isInside, element(loops, overrun), identity)
+                       : element(loops, std::nullopt);
+    partial(atLane(lane)) = combine(kind, partial(atLane(lane)), next);
+    std::vector<VarOrRVar> order{lane};
+    append(order, r);
+    partial.update(partial.num_update_definitions() - 1).reorder(order).vectorize(lane);
+  }
+
+  /// Each lane keeps a total of its own along a reduced loop, and those are then combined.
+  Func acrossLanes(unsigned along) {
+    Var lane("lane");
+    Func partial("lanes");
+    partial(atLane(lane)) = identity;
+    partial.bound(lane, 0, tile.lanes()).vectorize(lane);
+    accumulate(partial, along, false);
+    accumulate(partial, along, true);
+
+    // Halide can reduce across a vector, but only with its own operators, which assume no infinite
+    // constant.
+    RDom across(0, tile.lanes(), "across");
+    Func combined("combined");
+    combined(reversed(vars)) = kind == ir::Reduction::Sum ? identity : Expr(partial(atLane(0)));
+    Expr sofar = combined(reversed(vars));
+    Expr next = partial(atLane(across));
+    combined(reversed(vars)) = kind == ir::Reduction::Sum   ? sofar + next
+                               : kind == ir::Reduction::Min ? min(sofar, next)
+                                                            : max(sofar, next);
+    combined.update().atomic().vectorize(across);
+
+    Func total("total");
+    total(reversed(vars)) = combined(reversed(vars));
+    LoopLevel each = vars.empty() ? LoopLevel::root() : LoopLevel(total, vars.back());
+    partial.compute_at(each);
+    combined.compute_at(each);
+    return total;
+  }
+
+  Tile &tile;
+  mlir::linalg::GenericOp stage;
+  ir::Reduction kind;
+  ir::Subscripts::List kept;
+  Vars vars;
+  Region ranges;
+  Expr identity;
+};
+
+} // namespace
+
+Func scheduleReduction(Tile &tile, mlir::linalg::GenericOp stage, ir::Reduction kind) {
+  return ReductionScheduler(tile, stage, kind).run();
+}
+
+} // namespace winnow::backend
