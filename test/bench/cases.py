@@ -1,0 +1,103 @@
+"""What is timed. To add a step, give it a row here and a function of that name in each peer."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+SHAPES = [(128, 10), (4096, 100), (65536, 10), (4096, 1000)]
+ODD_SHAPES = [(100, 3), (1001, 17), (50001, 2), (4099, 101), (513, 1001)]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A loss and its gradient. Its arguments are each model's logits, the labels and `extras`."""
+
+    name: str
+    clauses: str
+    extras: tuple[tuple[str, str], ...] = ()
+    models: tuple[str, ...] = ("logits",)
+
+
+STEPS = [
+    Step("gce", "minimize gce"),
+    Step("forward_pair_flip", "minimize forward(pair_flip(rate))", (("rate", "f32"),)),
+    Step("forward_dense", "minimize forward(t)", (("t", "noise[{classes}]"),)),
+    Step("user_loss", "minimize active_passive"),
+    Step(
+        "coteaching",
+        "select exchange(smallest(cross_entropy, keep))\n minimize cross_entropy",
+        (("keep", "f32"),),
+        ("a", "b"),
+    ),
+]
+
+# Normalised cross-entropy plus mean absolute error (Ma et al., 2020), which no library here has.
+USER_LOSS = """
+loss active_passive(z: real[K], y: class) {
+  let log_p = log(softmax(z))
+  log_p[y] / sum(log_p) + 1 - softmax(z)[y]
+}
+"""
+
+GCE_Q = 0.7
+NOISE_RATE = 0.45
+KEEP = 0.55
+
+# The co-teaching epoch.
+EPOCH_ROWS = 60_000
+WIDTHS = (784, 256, 10)
+BATCH = 128
+LEARNING_RATE = 1e-3
+
+
+@dataclass(frozen=True)
+class Case:
+    step: Step
+    rows: int
+    classes: int
+    classes_are_stated: bool
+
+    @property
+    def name(self):
+        suffix = "" if self.classes_are_stated else " (run-time classes)"
+        return f"{self.step.name} {self.rows}x{self.classes}{suffix}"
+
+    def spec(self):
+        classes = self.classes if self.classes_are_stated else "K"
+        parameters = [f"{model}: f32[N, {classes}]" for model in self.step.models]
+        parameters.append("labels: class[N]")
+        parameters += [f"{name}: {kind.format(classes=classes)}" for name, kind in self.step.extras]
+        return f"{USER_LOSS}export kernel step({', '.join(parameters)}) {{\n{self.step.clauses}\n}}"
+
+    def arguments(self):
+        random = np.random.default_rng(0)
+        shape = (self.rows, self.classes)
+        logits = [2 * random.standard_normal(shape, np.float32) for _ in self.step.models]
+        labels = random.integers(self.classes, size=self.rows)
+        mixing = random.dirichlet(np.ones(self.classes), self.classes)
+        t = (1 - NOISE_RATE) * np.eye(self.classes) + NOISE_RATE * mixing
+        extras = {"rate": NOISE_RATE, "keep": KEEP, "t": t.astype(np.float32)}
+        return [*logits, labels, *(extras[name] for name, _ in self.step.extras)]
+
+
+def all_cases(general):
+    cases = [Case(step, *shape, True) for step in STEPS for shape in SHAPES]
+    if general:
+        cases += [Case(step, *shape, False) for step in STEPS for shape in SHAPES]
+        cases += [
+            Case(step, *shape, stated)
+            for step in STEPS
+            for shape in ODD_SHAPES
+            for stated in (True, False)
+        ]
+    return cases
+
+
+def epoch_data():
+    """Features, and labels with pair flips, that a network can learn from."""
+    random = np.random.default_rng(0)
+    features, _, classes = WIDTHS
+    truth = random.integers(classes, size=EPOCH_ROWS)
+    centres = random.random((classes, features), np.float32)
+    x = 0.15 * centres[truth] + random.random((EPOCH_ROWS, features), np.float32) - 0.575
+    return x, (truth + (random.random(EPOCH_ROWS) < NOISE_RATE / 2)) % classes

@@ -1,0 +1,146 @@
+"""Times Winnow beside PyTorch, torch.compile and JAX, and prints the times as Markdown."""
+
+import argparse
+import importlib
+import importlib.metadata
+import multiprocessing
+import os
+import re
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+import numpy as np
+from cases import all_cases
+from timing import median_seconds
+
+# The tests' way of calling Winnow serves here too.
+sys.path.append(str(Path(__file__).resolve().parents[1] / "python"))
+
+# The module that measures each, and the options of its functions.
+CONTENDERS = {
+    "Winnow": ("with_winnow", {}),
+    "PyTorch": ("with_torch", {}),
+    "torch.compile": ("with_torch", {"compiled": True}),
+    "JAX": ("with_jax", {}),
+}
+
+
+def parse_options():
+    parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
+    parser.add_argument(
+        "--only",
+        action="append",
+        metavar="NAME",
+        help="a pattern for the cases to run, such as gce, 128x10, epoch or compile; repeatable",
+    )
+    parser.add_argument("--no-peers", action="store_true", help="time Winnow alone")
+    parser.add_argument(
+        "--general", action="store_true", help="add odd shapes, and class counts given at run time"
+    )
+    parser.add_argument("--threads", type=int, help="by default, one for each core")
+    return parser.parse_args()
+
+
+def confine_to(cores):
+    """Gives every contender the same cores, and one thread for each."""
+    os.sched_setaffinity(0, cores)
+    for name in ("WINNOW_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
+        os.environ[name] = str(len(cores))
+    # A BLAS should pick its kernels for the processor that it finds.
+    os.environ.pop("OPENBLAS_CORETYPE", None)
+
+
+def call(contender, function, *arguments):
+    module, options = CONTENDERS[contender]
+    return getattr(importlib.import_module(module), function)(*arguments, **options)
+
+
+def measure(contender, function, jobs):
+    """Runs named jobs in a process of their own, so that no other thread pool is alive."""
+    measurements = []
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+        for name, arguments in jobs.items():
+            print(f"{contender}: {name}", file=sys.stderr)
+            measurements.append(process.submit(call, contender, function, *arguments).result())
+    return measurements
+
+
+def compare(contenders, function, jobs, tolerance):
+    """Gives each job's seconds by contender, once the peers' results agree with Winnow's."""
+    ours = measure("Winnow", function, jobs)
+    times = [[measurement.seconds] for measurement in ours]
+    for peer in contenders[1:]:
+        theirs = measure(peer, function, jobs)
+        for name, row, own, other in zip(jobs, times, ours, theirs, strict=True):
+            for a, b in zip(own.results, other.results, strict=True):
+                if not np.abs(a - b).max() <= tolerance * np.abs(b).max():
+                    sys.exit(f"error: Winnow and {peer} disagree on {name}")
+            row.append(other.seconds)
+    return times
+
+
+def copy_seconds(case):
+    logits = np.stack(case.arguments()[: len(case.step.models)])
+    copy = np.empty_like(logits)
+    return median_seconds(lambda: np.copyto(copy, logits))
+
+
+def figure(value):
+    return f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def cells(times, unit):
+    ours, *peers = times
+    return [figure(t / unit) for t in times] + ([f"{min(peers) / ours:.1f}x"] if peers else [])
+
+
+def print_table(heading, rows):
+    print()
+    for row in [heading, ["---"] + ["--:"] * (len(heading) - 1), *rows]:
+        print("|", " | ".join(row), "|", flush=True)
+
+
+def describe_setup(threads, with_peers):
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
+    versions = [importlib.import_module("toolchain").winnow("--version").stdout.strip()]
+    if with_peers:
+        versions += [f"{name} {importlib.metadata.version(name)}" for name in ("torch", "jax")]
+    return f"{processor}, {threads} threads; {', '.join(versions)}. Times are medians."
+
+
+def main():
+    options = parse_options()
+    cores = sorted(os.sched_getaffinity(0))[: options.threads]
+    confine_to(cores)
+    contenders = ["Winnow"] if options.no_peers else list(CONTENDERS)
+    columns = contenders + ([] if options.no_peers else ["Fastest peer / Winnow"])
+
+    def is_chosen(name):
+        return not options.only or any(re.search(rf"\b(?:{x})\b", name) for x in options.only)
+
+    cases = [case for case in all_cases(options.general) if is_chosen(case.name)]
+    if not (cases or is_chosen("epoch") or is_chosen("compile")):
+        sys.exit("error: no case has that name")
+
+    print(describe_setup(len(cores), not options.no_peers))
+    if cases:
+        jobs = {case.name: [case] for case in cases}
+        times = compare(contenders, "measure_step", jobs, tolerance=1e-4)
+        rows = [
+            [case.name, *cells(row, 1e-6), figure(copy_seconds(case) / 1e-6)]
+            for case, row in zip(cases, times, strict=True)
+        ]
+        print_table(["Value and gradient, µs", *columns, "Copying the logits"], rows)
+    if is_chosen("epoch"):
+        # Each draws its own weights and batches, so their accuracies are only close.
+        [times] = compare(contenders, "measure_epoch", {"epoch": []}, tolerance=0.03)
+        print_table(["Whole job, ms", *columns], [["An epoch of co-teaching", *cells(times, 1e-3)]])
+    if is_chosen("compile"):
+        [times] = measure("Winnow", "measure_start", {"compile": []})
+        row = ["coteaching.wn", *(figure(t / 1e-3) for t in times)]
+        print_table(["Start, ms", "Compiled from cold", "Cached"], [row])
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,83 @@
+"""PyTorch's side of the benchmarks, eager or compiled."""
+
+import torch
+from cases import BATCH, GCE_Q, KEEP, LEARNING_RATE, WIDTHS, epoch_data
+from timing import Measurement, median_seconds
+from torch.nn.functional import cross_entropy
+
+
+def at(matrix, labels):
+    return matrix.gather(1, labels[:, None])[:, 0]
+
+
+def gce(z, y):
+    log_p = -cross_entropy(z, y, reduction="none")
+    return [((1 - torch.exp(GCE_Q * log_p)) / GCE_Q).mean()]
+
+
+def forward_pair_flip(z, y, rate):
+    pair = z.log_softmax(1).gather(1, torch.stack([y, (y - 1) % z.shape[1]], 1))
+    return [-(pair + torch.stack([1 - rate, rate]).log()).logsumexp(1).mean()]
+
+
+def forward_dense(z, y, t):
+    return [-(z.softmax(1) * t.T.contiguous()[y]).sum(1).log().mean()]
+
+
+def user_loss(z, y):
+    log_p = z.log_softmax(1)
+    log_p_y = at(log_p, y)
+    return [(log_p_y / log_p.sum(1) + 1 - log_p_y.exp()).mean()]
+
+
+def coteaching(a, b, y, keep):
+    count = int(keep * len(y))
+    losses = [cross_entropy(z, y, reduction="none") for z in (a, b)]
+    kept = [loss.detach().topk(count, largest=False, sorted=False).indices for loss in losses]
+    return [losses[0][kept[1]].mean(), losses[1][kept[0]].mean()]
+
+
+def measure_step(case, compiled=False):
+    arguments = [torch.tensor(x) for x in case.arguments()]
+    if case.step.name == "coteaching":
+        arguments[-1] = KEEP  # The size of a `topk` cannot come from a tensor.
+    logits = [z.requires_grad_() for z in arguments[: len(case.step.models)]]
+    objective = globals()[case.step.name]
+    if compiled:
+        torch.compiler.reset()
+        objective = torch.compile(objective, fullgraph=True, dynamic=False)
+
+    def step():
+        losses = objective(*arguments)
+        return [*losses, *torch.autograd.grad(losses, logits)]
+
+    return Measurement(median_seconds(step), [x.detach().numpy() for x in step()])
+
+
+def measure_epoch(compiled=False):
+    torch.manual_seed(0)
+    x, y = map(torch.tensor, epoch_data())
+    inputs, hidden, classes = WIDTHS
+    a, b = (
+        torch.nn.Sequential(
+            torch.nn.Linear(inputs, hidden), torch.nn.ReLU(), torch.nn.Linear(hidden, classes)
+        )
+        for _ in range(2)
+    )
+    optimizer = torch.optim.Adam([*a.parameters(), *b.parameters()], LEARNING_RATE, fused=True)
+
+    def objective(x, y):
+        return sum(coteaching(a(x), b(x), y, KEEP))
+
+    if compiled:
+        objective = torch.compile(objective, fullgraph=True, dynamic=False)
+
+    def epoch():
+        for rows in torch.randperm(len(y)).split(BATCH):
+            optimizer.zero_grad()
+            objective(x.index_select(0, rows), y[rows]).backward()
+            optimizer.step()
+
+    epoch()
+    accuracy = (a(x).argmax(1) == y).float().mean().item()
+    return Measurement(median_seconds(epoch), [accuracy])

@@ -1,0 +1,102 @@
+"""Winnow's side of the benchmarks."""
+
+import ctypes
+import json
+import os
+import statistics
+import tempfile
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from cases import KEEP, epoch_data
+from kernels import compile_library, load_kernels
+from timing import (
+    SAMPLING_SECONDS,
+    TIMED_EPOCHS,
+    WARM_UP_SECONDS,
+    Measurement,
+    median_seconds,
+    seconds_of,
+)
+from toolchain import EXAMPLES, execute, flags, winnow
+
+HERE = Path(__file__).resolve().parent
+SCRATCH = tempfile.TemporaryDirectory()
+CACHE_LINE = 64
+
+DRIVER = f"""
+#define WARM_UP_SECONDS {WARM_UP_SECONDS}
+#define SAMPLING_SECONDS {SAMPLING_SECONDS}
+#include "{HERE}/Driver.h"
+#include "kernels.h"
+double seconds;
+decltype(&kernels_step) timedStep = bench::timed<kernels_step, seconds>;
+"""
+
+
+def new_folder():
+    return Path(tempfile.mkdtemp(dir=SCRATCH.name))
+
+
+def aligned(shape, element):
+    """An array that starts on a cache line, as the peers' tensors do."""
+    size = int(np.prod(shape)) * element.itemsize
+    memory = np.zeros(size + CACHE_LINE, np.uint8)
+    start = -memory.ctypes.data % CACHE_LINE
+    return memory[start : start + size].view(element).reshape(shape)
+
+
+def aligned_copy(array):
+    copy = aligned(array.shape, array.dtype)
+    copy[...] = array
+    return copy
+
+
+@cache
+def timed_kernel(spec):
+    folder = new_folder()
+    (folder / "step.wn").write_text(spec)
+    (folder / "driver.cpp").write_text(DRIVER)
+    shared = compile_library(folder / "step.wn", folder, folder / "driver.cpp")
+    driver = ctypes.CDLL(shared)
+    kernel = load_kernels(shared).step
+    kernel.function = ctypes.CFUNCTYPE(ctypes.c_int).in_dll(driver, "timedStep")
+    return kernel, ctypes.c_double.in_dll(driver, "seconds")
+
+
+def measure_step(case):
+    kernel, seconds = timed_kernel(case.spec())
+    names = [output.name for output in kernel.outputs]
+    wanted = [name for name in names if name.startswith(("loss", "gradient"))]
+    unwanted = dict.fromkeys(name for name in names if name.startswith("row_losses"))
+    arguments = [aligned_copy(x) if np.ndim(x) else x for x in case.arguments()]
+    outputs = kernel(*arguments, allocate=aligned, **unwanted)
+    return Measurement(seconds.value, [getattr(outputs, name) for name in wanted])
+
+
+def measure_epoch():
+    folder = new_folder()
+    for name, array in zip(("x.npy", "y.npy"), epoch_data(), strict=True):
+        np.save(folder / name, array)
+    winnow("build", HERE / "epoch.wn", "-o", folder / "epoch")
+
+    def run(epochs):
+        options = flags(features="x.npy", labels="y.npy", keep=KEEP, epochs=epochs, out=".")
+        return seconds_of(lambda: execute(folder / "epoch", *options, cwd=folder))
+
+    run(1)
+    accuracy = json.loads((folder / "metrics.json").read_text())["accuracy"]
+    # The difference leaves out starting, reading and scoring.
+    extra = [run(1 + TIMED_EPOCHS) - run(1) for _ in range(3)]
+    return Measurement(statistics.median(extra) / TIMED_EPOCHS, [accuracy])
+
+
+def measure_start():
+    """The seconds until coteaching.wn answers `--help`, with an empty cache and with a warm one."""
+    environment = os.environ | {"WINNOW_CACHE": str(new_folder())}
+
+    def start():
+        winnow("run", EXAMPLES / "coteaching.wn", "--help", env=environment)
+
+    return seconds_of(start), median_seconds(start)

@@ -1,0 +1,30 @@
+"""Runs the `winnow` command of the build that WINNOW_BUILD names."""
+
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = ROOT / "examples"
+SPECS = ROOT / "test" / "python" / "specs"
+BUILD = Path(os.environ.get("WINNOW_BUILD", ROOT / "build"))
+WINNOW = BUILD / "bin" / "winnow"
+
+
+def execute(*command, status=0, **options):
+    """Runs a command that must exit with `status`, and keeps what it prints."""
+    words = [str(word) for word in command]
+    done = subprocess.run(words, capture_output=True, text=True, **options)
+    assert done.returncode == status, (
+        f"{' '.join(words)} exited with {done.returncode}:\n{done.stdout}{done.stderr}"
+    )
+    return done
+
+
+def winnow(*arguments, **options):
+    return execute(WINNOW, *arguments, **options)
+
+
+def flags(**params):
+    """The options that set a spec's params."""
+    return [f"--{name.replace('_', '-')}={value}" for name, value in params.items()]
