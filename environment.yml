@@ -17,7 +17,8 @@ dependencies:
   - gxx=14
   - sysroot_linux-64=2.28  # the oldest glibc that built executables run on
   - ccache
-  - gtest
+  - gtest=1.11  # ANTLR's package brings the headers of this version
+  - gmock=1.11
   - zlib
   - cli11
   - dlpack

@@ -1,11 +1,3 @@
-# conda-forge's ANTLR runtime installs the headers and CMake files of GoogleTest 1.11, without its
-# libraries, over those of any other version. A mismatch fails these tests but not the build.
-find_library(MATCHING_GMOCK libgmock.so.1.11.0)
-if(NOT MATCHING_GMOCK)
-  add_test(NAME runtime COMMAND sh -c "echo 'the toolchain needs gtest=1.11 and gmock=1.11'; false")
-  return()
-endif()
-
 find_package(dlpack REQUIRED CONFIG)
 find_package(GTest REQUIRED CONFIG)
 find_package(ZLIB REQUIRED)
