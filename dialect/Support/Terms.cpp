@@ -240,11 +240,20 @@ Term TermBuilder::isFinite(const Term &term) {
   return map(Fn::Lt, {map(Fn::Abs, term), like(term, std::numeric_limits<double>::infinity())});
 }
 
-Term TermBuilder::reduce(Reduction kind, const Term &term, ArrayRef<Axis> over) {
+Term TermBuilder::reduce(Reduction kind, const Term &term, ArrayRef<Axis> over,
+                         ArrayRef<Axis> layout) {
   Term result = term;
-  if (term.hasAny(over))
-    result = create<ReduceOp>(term.element(), term, distinct(term.axes), without(term.axes, over),
-                              {}, kind);
+  if (term.hasAny(over)) {
+    Axes all = distinct(term.axes);
+    Axes kept = without(all, over);
+    if (Axes wanted = without(layout, without(layout, kept)); wanted.size() == kept.size())
+      kept = wanted;
+    const Axis *next = kept.begin();
+    for (Axis &axis : all)
+      if (!llvm::is_contained(over, axis))
+        axis = *next++;
+    result = create<ReduceOp>(term.element(), term, all, kept, {}, kind);
+  }
   for (Axis axis : without(over, term.axes)) {
     Term count = axis->extent;
     result = kind == Reduction::Sum ? mul(result, cast(count, term.element()))
@@ -321,7 +330,7 @@ Term TermBuilder::rebuild(const Node &node, ArrayRef<Term> inputs) {
   if (std::optional<Fn> fn = node.fn())
     return fn == Fn::Cast ? cast(inputs.front(), node.result.element()) : map(*fn, inputs);
   if (auto op = dyn_cast<ReduceOp>(node.op))
-    return reduce(op.getKind(), inputs.front(), node.dropped());
+    return reduce(op.getKind(), inputs.front(), node.dropped(), node.result.axes);
   if (auto op = dyn_cast<ScanOp>(node.op))
     return scan(inputs.front(), node.axes.back(), op.getReverse());
   if (isa<GatherOp>(node.op))

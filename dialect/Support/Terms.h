@@ -96,7 +96,9 @@ public:
   Term inRange(const Term &index, mlir::Value extent);
   Term isFinite(const Term &term);
 
-  Term reduce(Reduction kind, const Term &term, llvm::ArrayRef<Axis> over);
+  /// The axes that stay keep their order in `term`, unless `layout` lists them in another.
+  Term reduce(Reduction kind, const Term &term, llvm::ArrayRef<Axis> over,
+              llvm::ArrayRef<Axis> layout = {});
   Term gather(const Term &source, llvm::ArrayRef<Binding> bindings);
   /// Sums `updates` along `over`, into the new axes of `bindings`.
   Term scatter(const Term &updates, llvm::ArrayRef<Axis> over, llvm::ArrayRef<Binding> bindings);
