@@ -1,0 +1,55 @@
+"""The accuracy of exp, log, tanh and pow in f32."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+NAN_MARK = -12345
+SAMPLES = 50_001
+SPECIAL = [np.nan, np.inf, -np.inf, 0.0, -0.0, 1, -1, 200, -200, 3e38, -3e38]
+
+
+def evaluate(arrays, function, x, power):
+    """Gives Winnow's values and exact ones, for inputs rounded to f32."""
+    x, power = (np.array(v, np.float32) for v in np.broadcast_arrays(x, power))
+    top = np.nan_to_num(x, nan=0, posinf=1, neginf=-1)
+    values = getattr(arrays.elementary(top, np.isfinite(x).astype(np.float32), power), function)
+    operands = [x, power] if function == "pow" else [x]
+    with np.errstate(all="ignore"):
+        exact = getattr(np, function)(*operands, dtype=np.float64)
+    return np.where(values == NAN_MARK, np.nan, values), exact
+
+
+def ulps(values, exact):
+    return np.abs(values - exact) / np.spacing(np.abs(exact).astype(np.float32))
+
+
+@pytest.mark.parametrize(
+    ("function", "x"),
+    [
+        ("exp", np.linspace(-87, 88.7, SAMPLES)),
+        ("exp", np.linspace(-1, 1, SAMPLES)),
+        ("log", np.geomspace(2e-38, 3e38, SAMPLES)),
+        ("log", np.linspace(0.5, 2, SAMPLES)),
+        ("tanh", np.linspace(-12, 12, SAMPLES)),
+        ("tanh", np.geomspace(1e-30, 1, SAMPLES)),
+    ],
+)
+def test_within_four_ulps(arrays, function, x):
+    assert ulps(*evaluate(arrays, function, x, 1)).max() <= 4
+
+
+def test_error_of_pow_grows_only_with_the_log_of_its_value(arrays, random):
+    x = np.geomspace(1e-6, 1e6, SAMPLES)
+    values, exact = evaluate(arrays, "pow", x, random.uniform(-3, 3, SAMPLES))
+    assert (ulps(values, exact) / (1 + np.abs(np.log(exact)))).max() <= 4
+
+
+@pytest.mark.parametrize(
+    ("function", "power"),
+    [("exp", 1), ("log", 1), ("tanh", 1), *(("pow", power) for power in (0, 0.7, 2, 3, -2))],
+)
+def test_special_values(arrays, function, power):
+    values, exact = evaluate(arrays, function, SPECIAL, power)
+    with np.errstate(over="ignore"):
+        assert_allclose(values, exact.astype(np.float32), rtol=2e-5)
