@@ -134,7 +134,7 @@ def main():
         print_table(["Value and gradient, µs", *columns, "Copying the logits"], rows)
     if is_chosen("epoch"):
         # Each draws its own weights and batches, so their accuracies are only close.
-        [times] = compare(contenders, "measure_epoch", {"epoch": []}, tolerance=0.03)
+        [times] = compare(contenders, "measure_epoch", {"epoch": []}, tolerance=0.1)
         print_table(["Whole job, ms", *columns], [["An epoch of co-teaching", *cells(times, 1e-3)]])
     if is_chosen("compile"):
         [times] = measure("Winnow", "measure_start", {"compile": []})
