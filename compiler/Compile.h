@@ -12,8 +12,9 @@ namespace winnow {
 
 struct CompileOptions {
   Product product = Product::Program;
+  Target target = Target::Cpu;
   std::string libraryName;        ///< Exported functions are called `<libraryName>_<kernel>`.
-  std::vector<runtime::Isa> isas; ///< What each kernel is compiled for.
+  std::vector<runtime::Isa> isas; ///< What each kernel is compiled for, on the CPU.
 };
 
 struct Compiled {

@@ -16,9 +16,11 @@ enum class Product : std::uint8_t {
   Library,       ///< A C function for each `export kernel`.
 };
 
+enum class Target : std::uint8_t { Cpu, Cuda, OpenCl };
+
 /// An argument of an exported kernel. An array is passed as `const WinnowArray *`. A scalar input
 /// is passed by value (a bool as int32_t), and a scalar output as a pointer to its type. Any output
-/// may be null.
+/// may be null. On a GPU a scalar output is an array of rank 0.
 struct KernelArgument {
   std::string name;
   WinnowType type;

@@ -1,5 +1,6 @@
 add_library(winnow_backend STATIC
   Algorithm.cpp
+  CpuPasses.cpp
   Floats.cpp
   Host.cpp
   Kernels.cpp

@@ -36,6 +36,10 @@ Expr strict(Call::IntrinsicOp op, Type type, const Expr &a, const Expr &b) {
   return Call::make(type, op, {a, b}, Call::PureIntrinsic);
 }
 
+Expr compare(Call::IntrinsicOp op, const Expr &a, const Expr &b) {
+  return strict(op, Bool(a.type().lanes()), a, b);
+}
+
 /// a * b + c, in one instruction where the target has it. Halide may rearrange the arithmetic that
 /// it can see, and this hides the result from it at no cost.
 Expr fused(const Expr &a, const Expr &b, const Expr &c) {
@@ -50,15 +54,17 @@ Expr polynomial(const Expr &x, const std::vector<double> &coefficients) {
   return sum;
 }
 
-/// (exp(r) - 1) / r for |r| <= ln(2) / 2
-Expr expSlope(const Expr &r, const Format &f) {
-  // For f32, a least-squares fit of the relative error at Chebyshev nodes; for f64, Taylor's
-  // series.
-  if (f.isSingle)
-    return polynomial(r, {0.00137512791, 0.00836895178, 0.0416695387, 0.166665182, 0.499999886, 1});
-  std::vector<double> coefficients;
-  for (int power = 13; power >= 1; --power)
-    coefficients.push_back(1 / std::tgamma(power + 1));
+/// factor * (exp(r) - 1) / r, for |r| <= ln(2) / 2.
+Expr expSlope(const Expr &r, const Format &f, double factor) {
+  // For f32, a least-squares fit of the relative error at Chebyshev nodes; for f64, Taylor's series.
+  std::vector<double> coefficients{0.00137512791, 0.00836895178, 0.0416695387, 0.166665182, 0.499999886, 1};
+  if (!f.isSingle) {
+    coefficients.clear();
+    for (int power = 13; power >= 1; --power)
+      coefficients.push_back(1 / std::tgamma(power + 1));
+  }
+  for (double &coefficient : coefficients)
+    coefficient *= factor;
   return polynomial(r, coefficients);
 }
 
@@ -70,26 +76,26 @@ Expr add(const Expr &a, const Expr &b) { return strict(Call::strict_add, a.type(
 Expr sub(const Expr &a, const Expr &b) { return strict(Call::strict_sub, a.type(), a, b); }
 Expr mul(const Expr &a, const Expr &b) { return strict(Call::strict_mul, a.type(), a, b); }
 Expr div(const Expr &a, const Expr &b) { return strict(Call::strict_div, a.type(), a, b); }
-Expr equal(const Expr &a, const Expr &b) { return strict(Call::strict_eq, Bool(), a, b); }
-Expr less(const Expr &a, const Expr &b) { return strict(Call::strict_lt, Bool(), a, b); }
-Expr lessOrEqual(const Expr &a, const Expr &b) { return strict(Call::strict_le, Bool(), a, b); }
+Expr equal(const Expr &a, const Expr &b) { return compare(Call::strict_eq, a, b); }
+Expr less(const Expr &a, const Expr &b) { return compare(Call::strict_lt, a, b); }
+Expr lessOrEqual(const Expr &a, const Expr &b) { return compare(Call::strict_le, a, b); }
 Expr negate(const Expr &x) { return sub(constant(x.type(), 0), x); }
 
 Expr exp(const Expr &x) {
   Format f(x.type());
-  // At these limits the power of two below is exactly zero or infinity.
-  Expr lowest = f(-f.bias * std::numbers::ln2);
-  Expr highest = f((f.bias + 1) * std::numbers::ln2);
+  // exp(x) = 2^(n - 1) * 2 exp(r). At these limits the product is zero or infinity.
+  Expr lowest = f((1 - f.bias) * std::numbers::ln2);
+  Expr highest = f((f.bias + 1.25) * std::numbers::ln2);
   Expr clamped = select(less(x, lowest), lowest, x);
   clamped = select(less(highest, clamped), highest, clamped);
 
-  // Adding this rounds to a whole number n, and leaves n + bias in the lowest bits.
-  Expr rounder = f(std::ldexp(1.5, f.mantissaBits) + f.bias);
+  // Adding this rounds to a whole number n, and leaves n - 1 + bias in the lowest bits.
+  Expr rounder = f(std::ldexp(1.5, f.mantissaBits) + f.bias - 1);
   Expr shifted = fused(clamped, f(std::numbers::log2e), rounder);
   Expr n = sub(shifted, rounder);
   Expr r = fused(n, f(-ln2Low), fused(n, f(-ln2High), clamped));
   Expr power = reinterpret(f.type, reinterpret(f.bits, shifted) << f.mantissaBits);
-  return mul(fused(expSlope(r, f), r, f(1)), power);
+  return mul(fused(expSlope(r, f, 2), r, f(2)), power);
 }
 
 Expr log(const Expr &x) {
@@ -117,7 +123,8 @@ Expr pow(const Expr &x, const Expr &y) {
   Expr magnitude = floats::exp(mul(y, floats::log(abs(x))));
   Expr half = mul(y, f(0.5));
   Expr ofNegative = select(equal(floor(half), half), magnitude,
-                           select(equal(floor(y), y), negate(magnitude), f(notANumber)));
+                           select(equal(floor(y), y), negate(magnitude),
+                                  select(equal(x, f(-infinity)), magnitude, f(notANumber))));
   return select(equal(y, f(0)), f(1), select(less(x, f(0)), ofNegative, magnitude));
 }
 
@@ -126,7 +133,7 @@ Expr tanh(const Expr &x) {
   // tanh |x| = -m / (m + 2) with m = exp(-2 |x|) - 1, which near zero must not be a difference.
   Expr r = mul(abs(x), f(-2));
   Expr m =
-      select(less(f(-std::numbers::ln2 / 2), r), mul(r, expSlope(r, f)), sub(floats::exp(r), f(1)));
+      select(less(f(-std::numbers::ln2 / 2), r), mul(r, expSlope(r, f, 1)), sub(floats::exp(r), f(1)));
   Expr negative = div(m, add(m, f(2)));
   return select(less(x, f(0)), negative, negate(negative));
 }

@@ -22,8 +22,7 @@ Expr less(const Expr &a, const Expr &b);
 Expr lessOrEqual(const Expr &a, const Expr &b);
 Expr negate(const Expr &x);
 
-/// Within 2 ulp. Results within a factor of 1.5 of overflowing or of being subnormal become
-/// infinity or zero.
+/// Within 2 ulp. A result within a factor of 1.5 of being subnormal becomes zero.
 Expr exp(const Expr &x);
 /// Within 2 ulp. A subnormal counts as zero.
 Expr log(const Expr &x);

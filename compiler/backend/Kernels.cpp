@@ -1,5 +1,6 @@
 #include "compiler/backend/Kernels.h"
 
+#include "compiler/backend/CpuPasses.h"
 #include "compiler/backend/Tile.h"
 
 #include "llvm/Support/FileSystem.h"
@@ -14,7 +15,6 @@ namespace winnow::backend {
 namespace {
 
 using namespace Halide;
-using namespace Halide::Internal;
 using runtime::Isa;
 
 Target targetFor(Isa isa) {
@@ -32,67 +32,11 @@ std::string nameOf(ir::KernelOp kernel, Isa isa) {
   return kernel.getSymName().str() + suffixes[static_cast<size_t>(isa)];
 }
 
-/// Takes a pipeline's memory from the runtime's scratch space, so that it never allocates.
-class UseScratch : public IRMutator {
-public:
-  explicit UseScratch(Expr handle) : handle(std::move(handle)) {}
-
-private:
-  using IRMutator::visit;
-  static constexpr int64_t largestOnStack = 4096;
-  /// A vector may start inside an array and end outside it.
-  static constexpr int slack = 256;
-
-  Stmt visit(const Allocate *op) override {
-    int64_t fixed = int64_t{op->constant_allocation_size()} * op->type.bytes();
-    if (fixed > 0 && fixed <= largestOnStack)
-      return IRMutator::visit(op);
-    Expr bytes = make_const(UInt(64), op->type.bytes());
-    for (const Expr &extent : op->extents)
-      bytes *= cast<uint64_t>(max(extent, 0));
-    moved.insert(op->name);
-    Expr memory =
-        Call::make(Handle(), "winnow_scratch",
-                   {handle, bytes + slack + op->padding * op->type.bytes()}, Call::Extern);
-    Expr succeeded = reinterpret<uint64_t>(Variable::make(Handle(), op->name)) != 0;
-    return LetStmt::make(op->name, memory, IfThenElse::make(succeeded, mutate(op->body)));
-  }
-
-  Stmt visit(const Free *op) override { return moved.contains(op->name) ? Evaluate::make(0) : op; }
-
-  Expr handle;
-  std::set<std::string> moved;
-};
-
-/// Halide takes an output that a later stage reads to be aligned, as its own buffers are.
-class ForgetAlignment : public IRMutator {
-public:
-  explicit ForgetAlignment(const std::vector<Func> &outputs) {
-    for (const Func &output : outputs)
-      names.insert(output.name());
-  }
-
-private:
-  using IRMutator::visit;
-
-  Expr visit(const Load *op) override {
-    if (!names.contains(op->name))
-      return IRMutator::visit(op);
-    return Load::make(op->type, op->name, mutate(op->index), op->image, op->param,
-                      mutate(op->predicate), ModulusRemainder());
-  }
-
-  std::set<std::string> names;
-};
-
 Module lower(ir::KernelOp kernel, Isa isa) {
   Tile tile(kernel, targetFor(isa));
   scheduleTile(tile);
-  UseScratch useScratch(tile.scratch());
-  ForgetAlignment forgetAlignment(tile.outputs());
   Pipeline pipeline(tile.outputs());
-  pipeline.add_custom_lowering_pass(&forgetAlignment, nullptr);
-  pipeline.add_custom_lowering_pass(&useScratch, nullptr);
+  addCpuPasses(pipeline, tile.scratch());
   return pipeline.compile_to_module(tile.arguments(), nameOf(kernel, isa), tile.target,
                                     LinkageType::ExternalPlusArgv);
 }

@@ -6,6 +6,8 @@ using namespace Halide;
 namespace winnow::backend {
 namespace {
 
+constexpr int64_t mostUnrolled = 8;
+
 class ReductionScheduler {
 public:
   ReductionScheduler(Tile &tile, mlir::linalg::GenericOp stage, ir::Reduction kind)
@@ -110,7 +112,10 @@ private:
     partial(atLane(lane)) = combine(kind, partial(atLane(lane)), next);
     std::vector<VarOrRVar> order{lane};
     append(order, r);
-    partial.update(partial.num_update_definitions() - 1).reorder(order).vectorize(lane);
+    Stage update = partial.update(partial.num_update_definitions() - 1);
+    update.reorder(order).vectorize(lane);
+    if (!isTail && along + 1 == ranges.size() && Internal::as_const_int(whole).value_or(INT64_MAX) <= mostUnrolled)
+      update.unroll(r[0]);
   }
 
   /// Each lane keeps a total of its own along a reduced loop, and those are then combined.

@@ -1,6 +1,8 @@
 // Picks each stage's schedule from its shape, and lays its result out in memory.
 #include "compiler/backend/Tile.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace Halide;
 
 namespace winnow::backend {
@@ -48,6 +50,16 @@ private:
       func.vectorize(vars.back(), tile.lanes(), TailStrategy::GuardWithIf);
   }
 
+  /// Stages take turns, so memory would be idle during a slow one. It fetches the next tile instead.
+  void prefetchNextTile(Func map, GenericOp stage, const Vars &vars) {
+    if (vars.size() != 2 || stage.getBody()->getOps<mlir::math::ExpOp>().empty())
+      return;
+    for (const ir::Access &access : ir::accessesOf(stage))
+      if (llvm::isa<mlir::BlockArgument>(access.array) && access.isIdentity(2))
+        map.prefetch(algorithm.input(access.array), vars[1], vars[0], tile.count(0),
+                     PrefetchBoundStrategy::NonFaulting);
+  }
+
   Func defineMap(GenericOp stage) {
     Vars vars = makeVars(stage.getNumLoops());
     Exprs loops = asExprs(vars);
@@ -58,6 +70,7 @@ private:
     map(reversed(vars)) = algorithm.evaluate(stage, ir::elementOf(stage), loops, overrun);
     if (!overrun) {
       vectorizeLastAxis(map, vars);
+      prefetchNextTile(map, stage, vars);
       return map;
     }
     Var lane("lane");

@@ -6,8 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <limits>
-#include <type_traits>
+#include <utility>
 
 namespace winnow::runtime {
 namespace {
@@ -131,8 +130,7 @@ void transferAs(const WinnowArray &array, const Tensor &tensor) {
     Theirs value{};
     if constexpr (Way == Direction::FromCaller) {
       std::memcpy(&value, address, sizeof value);
-      *ours++ = static_cast<Ours>(std::clamp<Theirs>(value, std::numeric_limits<Ours>::min(),
-                                                     std::numeric_limits<Ours>::max()));
+      *ours++ = static_cast<Ours>(value);
     } else {
       value = *ours++;
       std::memcpy(address, &value, sizeof value);
@@ -154,6 +152,25 @@ void transfer(const WinnowArray &array, const Tensor &tensor) {
     transferAs<Way, std::int64_t, std::int32_t>(array, tensor);
   else
     transferAs<Way, std::int32_t, std::int32_t>(array, tensor);
+}
+
+/// Refuses an i64 array that holds a value too large for the kernel's i32.
+WinnowStatus checkNarrowing(WinnowContext &context, const WinnowArray &array, const Tensor &tensor,
+                            const char *name) {
+  if (array.type != WINNOW_I64 || tensor.size() == 0)
+    return WINNOW_OK;
+  WinnowStatus status = WINNOW_OK;
+  auto visit = [&, position = std::size_t{0}](std::byte *address) mutable {
+    std::int64_t value = 0;
+    std::memcpy(&value, address, sizeof value);
+    if (!std::in_range<std::int32_t>(value) && status == WINNOW_OK) [[unlikely]]
+      status = context.fail(WINNOW_BAD_DATA, "`", name, "` holds ", value,
+                            ", which does not fit in 32 bits (row ",
+                            static_cast<std::int64_t>(position / tensor.rowSize()), ")");
+    ++position;
+  };
+  forEachElement(array, static_cast<std::byte *>(array.data), 0, visit);
+  return status;
 }
 
 void bind(Frame &frame, Tensor &tensor, const WinnowArray &array, const char *name, bool borrows) {
@@ -211,7 +228,7 @@ WinnowStatus winnow_bind_input(WinnowContext *context, const WinnowArray *array,
     return status;
   if (!tensor->binding.borrows)
     transfer<Direction::FromCaller>(*array, *tensor);
-  return WINNOW_OK;
+  return checkNarrowing(*context, *array, *tensor, name);
 }
 
 WinnowStatus winnow_bind_output(WinnowContext *context, const WinnowArray *array, const char *name,

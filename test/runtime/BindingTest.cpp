@@ -51,12 +51,14 @@ TEST_F(Bindings, RefuseMalformedArrays) {
 }
 
 TEST_F(Bindings, NarrowAndWidenI64) {
-  std::vector<std::int64_t> wide{-3, 1LL << 32, -(1LL << 40)};
+  std::vector<std::int64_t> wide{-3, INT32_MAX, INT32_MIN};
   ASSERT_OK(input({wide.data(), {3}}, WINNOW_I32, 1));
   ASSERT_OK(output({wide.data(), {3}}));
   ASSERT_OK(winnow_copy(context, slots[0], slots[1]));
   ASSERT_OK(winnow_deliver(context, slots[1]));
   EXPECT_THAT(wide, ElementsAre(-3, INT32_MAX, INT32_MIN));
+  wide[1] = 1LL << 32;
+  EXPECT_EQ(input({wide.data(), {3}}, WINNOW_I32, 1), WINNOW_BAD_DATA);
 }
 
 TEST_F(Bindings, CopyMisalignedElements) {

@@ -21,7 +21,9 @@ typedef enum WinnowType {
   WINNOW_I32 = 1,
   WINNOW_F32 = 2,
   WINNOW_F64 = 3,
-  WINNOW_I64 = 4 /* accepted wherever a kernel takes WINNOW_I32 */
+  WINNOW_I64 = 4, /* accepted wherever a kernel takes WINNOW_I32 */
+  WINNOW_F16 = 5,
+  WINNOW_BF16 = 6
 } WinnowType;
 
 enum { WINNOW_MAX_RANK = 6 };
