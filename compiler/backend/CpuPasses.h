@@ -1,0 +1,14 @@
+// Changes to Halide's lowered loops that no schedule can ask for.
+#ifndef WINNOW_COMPILER_BACKEND_CPUPASSES_H
+#define WINNOW_COMPILER_BACKEND_CPUPASSES_H
+
+#include "Halide.h"
+
+namespace winnow::backend {
+
+/// `scratch` is the handle that the pipeline passes to `winnow_scratch`.
+void addCpuPasses(Halide::Pipeline &pipeline, const Halide::Expr &scratch);
+
+} // namespace winnow::backend
+
+#endif
