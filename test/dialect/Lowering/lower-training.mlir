@@ -1,0 +1,48 @@
+// RUN: winnow-opt %s --winnow-lower-training | FileCheck %s
+
+!vector = tensor<?xf32>
+!labels = tensor<?xi32>
+
+// CHECK-LABEL: @loops
+// CHECK-SAME: (%[[W:.+]]: tensor<?xf32>, %[[N:.+]]: i32, %[[BATCH:.+]]: i32, %[[EPOCHS:.+]]: i32, %[[SEED:.+]]: i32)
+// CHECK: winnow.call "begin_training"(%{{.+}}, %[[EPOCHS]], %[[STEPS:.+]]) :
+// CHECK: %[[TRAINED:.+]] = scf.for %[[EPOCH:.+]] = %{{.+}} to %[[EPOCHS]] {{.*}}(%[[START:.+]] = %[[W]])
+// CHECK:   %[[ORDER:.+]] = winnow.call pure "shuffle"(%[[N]], %[[SEED]], %c7_i32, %[[EPOCH]])
+// CHECK:   %[[END:.+]] = scf.for %{{.+}} to %[[STEPS]] {{.*}}(%[[OLD:.+]] = %[[START]])
+// CHECK:     %[[COUNT:.+]] = arith.minsi %[[BATCH]],
+// CHECK:     %[[ROWS:.+]] = winnow.gather "J,i->i"(%[[ORDER]], %{{.+}}) over[%[[COUNT]],
+// CHECK:     %[[NEW:.+]] = winnow.call "learn"(%[[OLD]], %[[ROWS]], %[[KEEP:.+]]) :
+// CHECK:     scf.if
+// CHECK:       winnow.call "report_number"(%{{.+}}, %[[KEEP]])
+// CHECK:     winnow.call "end_step"
+// CHECK:     scf.yield %[[NEW]]
+// CHECK:   winnow.call "evaluate"(%[[END]])
+// CHECK:   winnow.call "end_epoch"
+// CHECK: winnow.call "end_training"
+// CHECK: return %[[TRAINED]]
+func.func @loops(%w: !vector, %n: i32, %batch: i32, %epochs: i32, %seed: i32) -> !vector {
+  %trained = winnow.train "m" stream 7 rows %n batch %batch epochs %epochs seed %seed
+      state(%w : !vector) step {
+  ^bb0(%epoch: i32, %step: i32, %count: i32, %rows: !labels, %old: !vector):
+    %rate = arith.sitofp %epoch : i32 to f64
+    %keep = winnow.schedule "keep" %rate
+    %new = winnow.call "learn"(%old, %rows, %keep) : (!vector, !labels, f64) -> !vector
+    winnow.yield %new : !vector
+  } after_epoch {
+  ^bb0(%epoch: i32, %step: i32, %old: !vector):
+    winnow.call "evaluate"(%old) : (!vector) -> ()
+    winnow.yield %old : !vector
+  }
+  return %trained : !vector
+}
+
+// CHECK-LABEL: @schedule_must_be_finite
+// CHECK-SAME: (%[[RATE:.+]]: f64)
+// CHECK: %[[TEXT:.+]] = winnow.text "the schedule `keep` gave "
+// CHECK: %[[FINITE:.+]] = arith.cmpf olt
+// CHECK: winnow.require ",,->"(%[[FINITE]], %[[TEXT]], %[[RATE]])
+// CHECK-NEXT: return %[[RATE]]
+func.func @schedule_must_be_finite(%rate: f64) -> f64 {
+  %keep = winnow.schedule "keep" %rate
+  return %keep : f64
+}
