@@ -21,6 +21,8 @@ dependencies:
   - gmock=1.11
   - zlib
   - cli11
+  - cuda-cudart-dev_linux-64=12.4  # only for cuda.h; drivers are loaded at run time
+  - opencl-headers
   - dlpack
   - eigen
   - nlohmann_json

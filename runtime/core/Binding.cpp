@@ -11,35 +11,30 @@
 namespace winnow::runtime {
 namespace {
 
-std::span<const std::int64_t> shapeOf(const WinnowArray &array) {
-  return {array.shape, static_cast<std::size_t>(array.rank)};
-}
-
-template <typename... Pieces>
-WinnowStatus refuse(WinnowContext &context, const char *name, const Pieces &...pieces) {
-  return context.fail(WINNOW_BAD_ARGUMENT, "`", name, "` ", pieces...);
-}
-
-/// Refuses an array that no kernel could take.
-WinnowStatus checkWellFormed(WinnowContext &context, const WinnowArray &array, const char *name) {
+/// Refuses an array that no kernel on `device` could take.
+WinnowStatus checkWellFormed(WinnowContext &context, const WinnowArray &array, const char *name,
+                             WinnowDevice device) {
   if (array.rank == WINNOW_UNSUPPORTED_DEVICE)
-    return refuse(context, name, "is on another device, but this kernel runs on the CPU");
+    return context.refuse(name, "is on another device, but this kernel runs on ", device);
+  if (array.device != WINNOW_HOST && array.device != device)
+    return context.refuse(name, "is on ", array.device, ", but this kernel runs on ", device);
   if (array.rank == WINNOW_UNSUPPORTED_TYPE)
-    return refuse(context, name, "has an element type other than bool, i32, i64, f32 and f64");
+    return context.refuse(name,
+                          "has an element type other than bool, i32, i64, f16, bf16, f32 and f64");
   if (array.rank < 0 || array.rank > WINNOW_MAX_RANK)
-    return refuse(context, name, "has ", array.rank, " axes, but the limit is ",
-                  int{WINNOW_MAX_RANK});
+    return context.refuse(name, "has ", array.rank, " axes, but the limit is ",
+                          int{WINNOW_MAX_RANK});
 
   const auto shape = shapeOf(array);
   if (std::ranges::any_of(shape, [](std::int64_t extent) { return extent < 0; }))
-    return refuse(context, name, "has the shape ", shape, ", in which an extent is negative");
+    return context.refuse(name, "has the shape ", shape, ", in which an extent is negative");
   const std::int64_t count = countElements(shape);
   if (count > maxElements ||
       std::ranges::any_of(shape, [](std::int64_t extent) { return extent > maxElements; }))
-    return refuse(context, name, "has the shape ", shape, ", but the limit is ", maxElements,
-                  " elements");
+    return context.refuse(name, "has the shape ", shape, ", but the limit is ", maxElements,
+                          " elements");
   if (count > 0 && !array.data)
-    return refuse(context, name, "has the shape ", shape, ", but its data pointer is null");
+    return context.refuse(name, "has the shape ", shape, ", but its data pointer is null");
   return WINNOW_OK;
 }
 
@@ -47,38 +42,13 @@ WinnowStatus checkType(WinnowContext &context, const WinnowArray &array, const c
                        WinnowType type) {
   if (array.type == type || (array.type == WINNOW_I64 && type == WINNOW_I32))
     return WINNOW_OK;
-  return refuse(context, name, "holds ", array.type, ", but must hold ", type,
-                type == WINNOW_I32 ? " or i64" : "");
-}
-
-WinnowStatus checkOutput(WinnowContext &context, const Binding &binding, WinnowType type,
-                         Shape shape) {
-  if (!std::ranges::equal(shapeOf(binding.array), shape))
-    return refuse(context, binding.name, "has the shape ", shapeOf(binding.array),
-                  ", but must have the shape ", shape);
-  return checkType(context, binding.array, binding.name, type);
+  return context.refuse(name, "holds ", array.type, ", but must hold ", type,
+                        type == WINNOW_I32 ? " or i64" : "");
 }
 
 /// The distance between rows. With one row, whatever stride the caller gave means nothing.
 std::int64_t rowStrideOf(const WinnowArray &array) {
   return array.rank > 0 && array.shape[0] > 1 ? array.strides[0] : countElements(shapeOf(array));
-}
-
-/// Whether the array is aligned, contiguous rows in ascending order, within reach of 32 bits.
-bool isUsableInPlace(const WinnowArray &array) {
-  if (array.type == WINNOW_I64 || countElements(shapeOf(array)) == 0 ||
-      reinterpret_cast<std::uintptr_t>(array.data) % sizeOf(array.type) != 0)
-    return false;
-  std::int64_t rowSize = 1;
-  for (int axis = array.rank - 1; axis > 0; --axis) {
-    if (array.shape[axis] > 1 && array.strides[axis] != rowSize)
-      return false;
-    rowSize *= array.shape[axis];
-  }
-  const std::int64_t stride = rowStrideOf(array);
-  if (array.rank <= 1)
-    return stride == 1;
-  return stride >= rowSize && stride <= maxElements / array.shape[0];
 }
 
 /// The addresses between an array's lowest and highest bytes.
@@ -94,13 +64,20 @@ struct Footprint {
   std::uintptr_t end;
 };
 
+bool overlap(const WinnowArray &a, const WinnowArray &b) {
+  if (a.device != b.device)
+    return false;
+  if (a.device == WINNOW_OPENCL)
+    return a.data == b.data; // These are handles, not addresses.
+  const Footprint first(a);
+  const Footprint second(b);
+  return first.begin < second.end && second.begin < first.end;
+}
+
 bool overlapsBorrowed(const WinnowArray &array, const Tensor *bound) {
-  const Footprint mine(array);
-  for (; bound; bound = bound->binding.next) {
-    const Footprint theirs(bound->binding.array);
-    if (bound->binding.borrows && mine.begin < theirs.end && theirs.begin < mine.end)
+  for (; bound; bound = bound->binding.next)
+    if (bound->binding.borrows && overlap(array, bound->binding.array))
       return true;
-  }
   return false;
 }
 
@@ -146,6 +123,8 @@ void transfer(const WinnowArray &array, const Tensor &tensor) {
     return;
   if (array.type == WINNOW_BOOL)
     transferAs<Way, std::uint8_t, std::uint8_t>(array, tensor);
+  else if (sizeOf(array.type) == 2)
+    transferAs<Way, std::uint16_t, std::uint16_t>(array, tensor);
   else if (array.type == WINNOW_F64)
     transferAs<Way, std::int64_t, std::int64_t>(array, tensor);
   else if (array.type == WINNOW_I64)
@@ -173,31 +152,84 @@ WinnowStatus checkNarrowing(WinnowContext &context, const WinnowArray &array, co
   return status;
 }
 
-void bind(Frame &frame, Tensor &tensor, const WinnowArray &array, const char *name, bool borrows) {
+} // namespace
+
+WinnowStatus checkInput(WinnowContext &context, const WinnowArray *array, const char *name,
+                        WinnowType type, std::int32_t rank, WinnowDevice device) {
+  if (!array)
+    return context.refuse(name, "is required, but is null");
+  if (const WinnowStatus status = checkWellFormed(context, *array, name, device))
+    return status;
+  if (array->rank != rank)
+    return context.refuse(name, "has the shape ", shapeOf(*array), ", but must have ", rank,
+                          rank == 1 ? " axis" : " axes");
+  return checkType(context, *array, name, type);
+}
+
+WinnowStatus checkWritable(WinnowContext &context, const WinnowArray &array, const char *name,
+                           WinnowDevice device) {
+  if (const WinnowStatus status = checkWellFormed(context, array, name, device))
+    return status;
+  for (int axis = 0; axis < array.rank; ++axis)
+    if (array.shape[axis] > 1 && array.strides[axis] == 0 && countElements(shapeOf(array)) > 0)
+      return context.refuse(name, "cannot be written, because its stride along axis ", axis,
+                            " is 0");
+  return WINNOW_OK;
+}
+
+WinnowStatus checkOutput(WinnowContext &context, const Binding &binding, WinnowType type,
+                         Shape shape) {
+  if (!std::ranges::equal(shapeOf(binding.array), shape))
+    return context.refuse(binding.name, "has the shape ", shapeOf(binding.array),
+                          ", but must have the shape ", shape);
+  return checkType(context, binding.array, binding.name, type);
+}
+
+std::array<std::int32_t, WINNOW_MAX_RANK> extentsOf(const WinnowArray &array) {
+  std::array<std::int32_t, WINNOW_MAX_RANK> extents{};
+  std::ranges::copy(shapeOf(array), extents.begin());
+  return extents;
+}
+
+bool isUsableInPlace(const WinnowArray &array) {
+  if (array.type == WINNOW_I64 || countElements(shapeOf(array)) == 0 ||
+      reinterpret_cast<std::uintptr_t>(array.data) % sizeOf(array.type) != 0)
+    return false;
+  std::int64_t rowSize = 1;
+  for (int axis = array.rank - 1; axis > 0; --axis) {
+    if (array.shape[axis] > 1 && array.strides[axis] != rowSize)
+      return false;
+    rowSize *= array.shape[axis];
+  }
+  const std::int64_t stride = rowStrideOf(array);
+  if (array.rank <= 1)
+    return stride == 1;
+  return stride >= rowSize && stride <= maxElements / array.shape[0];
+}
+
+void showArray(Tensor &tensor, const WinnowArray &array) {
+  tensor.borrow(array.type, Shape(extentsOf(array).data(), array.rank), array.data,
+                static_cast<std::int32_t>(rowStrideOf(array)), array.device);
+}
+
+void bind(WinnowContext &context, Tensor &tensor, const WinnowArray &array, const char *name,
+          bool borrows) {
   Binding &binding = tensor.binding;
   if (!std::exchange(binding.isBound, true))
-    binding.next = std::exchange(frame.bound, &tensor);
+    binding.next = std::exchange(context.frame->bound, &tensor);
   binding.borrows = borrows;
   binding.name = name;
   binding.array = array;
 }
 
-/// Gives a bound slot its shape, in the caller's memory or else in its own.
-WinnowStatus place(WinnowContext &context, Tensor &tensor, WinnowType type, Shape shape) {
-  const WinnowArray &array = tensor.binding.array;
-  if (tensor.binding.borrows)
-    tensor.borrow(type, shape, array.data, static_cast<std::int32_t>(rowStrideOf(array)));
-  else if (!tensor.own(type, shape))
-    return context.failToAllocate(type, shape);
-  return WINNOW_OK;
+void bindOutput(WinnowContext &context, Tensor &tensor, const WinnowArray &array, const char *name,
+                bool mayBorrow) {
+  bind(context, tensor, array, name, mayBorrow && !overlapsBorrowed(array, context.frame->bound));
+  tensor.binding.awaitsDelivery = true;
 }
 
-} // namespace
-
-WinnowStatus resizeOutput(WinnowContext &context, Tensor &tensor, WinnowType type, Shape shape) {
-  if (const WinnowStatus status = checkOutput(context, tensor.binding, type, shape))
-    return status;
-  return place(context, tensor, type, shape);
+void copyToCaller(const Tensor &tensor, const WinnowArray &array) {
+  transfer<Direction::ToCaller>(array, tensor);
 }
 
 void unbindAll(Tensor *&bound) {
@@ -211,23 +243,17 @@ void unbindAll(Tensor *&bound) {
 
 WinnowStatus winnow_bind_input(WinnowContext *context, const WinnowArray *array, const char *name,
                                WinnowType type, std::int32_t rank, Tensor *tensor) {
-  if (!array)
-    return refuse(*context, name, "is required, but is null");
-  if (const WinnowStatus status = checkWellFormed(*context, *array, name))
+  if (const WinnowStatus status = checkInput(*context, array, name, type, rank, WINNOW_HOST))
     return status;
-  if (array->rank != rank)
-    return refuse(*context, name, "has the shape ", shapeOf(*array), ", but must have ", rank,
-                  rank == 1 ? " axis" : " axes");
-  if (const WinnowStatus status = checkType(*context, *array, name, type))
+  bind(*context, *tensor, *array, name, isUsableInPlace(*array));
+  if (tensor->binding.borrows) {
+    showArray(*tensor, *array);
+    return WINNOW_OK;
+  }
+  if (const WinnowStatus status =
+          winnow_resize(context, tensor, type, rank, extentsOf(*array).data()))
     return status;
-
-  std::array<std::int32_t, WINNOW_MAX_RANK> extents{};
-  std::ranges::copy(shapeOf(*array), extents.begin());
-  bind(*context->frame, *tensor, *array, name, isUsableInPlace(*array));
-  if (const WinnowStatus status = place(*context, *tensor, type, Shape(extents.data(), rank)))
-    return status;
-  if (!tensor->binding.borrows)
-    transfer<Direction::FromCaller>(*array, *tensor);
+  transfer<Direction::FromCaller>(*array, *tensor);
   return checkNarrowing(*context, *array, *tensor, name);
 }
 
@@ -235,17 +261,9 @@ WinnowStatus winnow_bind_output(WinnowContext *context, const WinnowArray *array
                                 Tensor *tensor) {
   if (!array)
     return WINNOW_OK;
-  if (const WinnowStatus status = checkWellFormed(*context, *array, name))
+  if (const WinnowStatus status = checkWritable(*context, *array, name, WINNOW_HOST))
     return status;
-  for (int axis = 0; axis < array->rank; ++axis)
-    if (array->shape[axis] > 1 && array->strides[axis] == 0 && countElements(shapeOf(*array)) > 0)
-      return refuse(*context, name, "cannot be written, because its stride along axis ", axis,
-                    " is 0");
-
-  Frame &frame = *context->frame;
-  bind(frame, *tensor, *array, name,
-       isUsableInPlace(*array) && !overlapsBorrowed(*array, frame.bound));
-  tensor->binding.awaitsDelivery = true;
+  bindOutput(*context, *tensor, *array, name, isUsableInPlace(*array));
   return WINNOW_OK;
 }
 
@@ -256,7 +274,7 @@ WinnowStatus winnow_deliver(WinnowContext *context, Tensor *tensor) {
   // A slot that was filled by a swap has never been compared with the caller's array.
   if (const WinnowStatus status = checkOutput(*context, binding, tensor->type(), tensor->shape()))
     return status;
-  transfer<Direction::ToCaller>(binding.array, *tensor);
+  copyToCaller(*tensor, binding.array);
   return WINNOW_OK;
 }
 

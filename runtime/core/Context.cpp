@@ -56,12 +56,18 @@ Frame *findOrAddFrame(WinnowContext &context, const void *key, std::int32_t slot
 
 } // namespace
 
+WinnowContext *startCall(WinnowContext *given) {
+  WinnowContext *context = given ? given : threadContext();
+  if (context)
+    context->message.clear();
+  return context;
+}
+
 WinnowStatus winnow_enter(WinnowContext *given, const void *key, std::int32_t slotCount,
                           WinnowContext **context, Tensor ***slots) {
-  *context = given ? given : threadContext();
+  *context = startCall(given);
   if (!*context)
     return WINNOW_OUT_OF_MEMORY;
-  (*context)->message.clear();
   Frame *frame = findOrAddFrame(**context, key, slotCount);
   if (!frame)
     return (*context)->failToAllocate();
@@ -91,6 +97,13 @@ WinnowContext *winnow_context_create(const WinnowThreadPool *pool) {
 }
 
 void winnow_context_destroy(WinnowContext *context) { const Owned<WinnowContext> owned(context); }
+
+WinnowStatus winnow_context_finish(WinnowContext *context) {
+  context = startCall(context);
+  if (!context)
+    return WINNOW_OUT_OF_MEMORY;
+  return context->accelerator ? context->accelerator->finish() : WINNOW_OK;
+}
 
 const char *winnow_context_error(const WinnowContext *context) {
   if (!context)

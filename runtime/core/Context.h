@@ -2,6 +2,7 @@
 #ifndef WINNOW_RUNTIME_CORE_CONTEXT_H
 #define WINNOW_RUNTIME_CORE_CONTEXT_H
 
+#include "runtime/core/Accelerator.h"
 #include "runtime/core/Memory.h"
 #include "runtime/core/Message.h"
 #include "runtime/core/Scratch.h"
@@ -27,6 +28,9 @@ struct Lane {
   alignas(lineBytes) Scratch scratch;
 };
 
+/// `given`, or else the calling thread's own context, with no error. Null when memory runs out.
+WinnowContext *startCall(WinnowContext *given);
+
 } // namespace winnow::runtime
 
 struct WinnowContext {
@@ -38,9 +42,17 @@ struct WinnowContext {
     message.finish();
     return status;
   }
+  /// Says what is wrong with the argument called `name`.
+  template <typename... Pieces>
+  WinnowStatus refuse(const char *name, const Pieces &...pieces) {
+    return fail(WINNOW_BAD_ARGUMENT, "`", name, "` ", pieces...);
+  }
   WinnowStatus failToAllocate() { return fail(WINNOW_OUT_OF_MEMORY, "out of memory"); }
   WinnowStatus failToAllocate(WinnowType type, winnow::runtime::Shape shape) {
     return fail(WINNOW_OUT_OF_MEMORY, "out of memory for an array of ", type, shape);
+  }
+  WinnowStatus failInPipeline(int error) {
+    return fail(WINNOW_BAD_ARGUMENT, "internal error: a kernel failed with Halide error ", error);
   }
 
   WinnowThreadPool callersPool{}; ///< Its `run` is null if the caller gave none.
@@ -50,6 +62,8 @@ struct WinnowContext {
   winnow::runtime::Block workspace;            ///< For the length of one runtime function.
   winnow::runtime::Program *program = nullptr; ///< Set only in executables.
   winnow::runtime::Message message;
+  /// Null until GPU code runs. It comes last, since it may leave a message as it shuts down.
+  winnow::runtime::Owned<winnow::runtime::Accelerator> accelerator;
 };
 
 #endif

@@ -2,6 +2,7 @@
 #include "runtime/core/Context.h"
 #include "runtime/core/Isa.h"
 #include "runtime/core/ThreadPool.h"
+#include "runtime/core/Tiling.h"
 
 #include <algorithm>
 #include <array>
@@ -25,43 +26,6 @@ public:
 
 private:
   unsigned saved = _mm_getcsr();
-};
-
-struct Interval {
-  std::int32_t begin = 0;
-  std::int32_t extent = 1;
-};
-
-using Tile = std::array<Interval, 2>;
-
-/// Numbers the tiles of a grid, with axis 0 fastest. An axis that is not tiled has one tile.
-class Tiling {
-public:
-  Tiling(const Kernel &kernel, const Grid *grid) : grid(grid), axes(kernel.tiledAxes) {
-    for (int axis = 0; axis < axes; ++axis)
-      counts[axis] = grid->extent[axis] > 0 ? (grid->extent[axis] - 1) / length(axis) + 1 : 0;
-    if (size() == 0 && kernel.partialCount > 0)
-      counts = {1, 1};
-  }
-
-  [[nodiscard]] std::int32_t size() const { return counts[0] * counts[1]; }
-
-  Tile operator[](std::int32_t index) const {
-    const std::array position{index % counts[0], index / counts[0]};
-    Tile tile;
-    for (int axis = 0; axis < axes; ++axis) {
-      const std::int32_t begin = position[axis] * length(axis);
-      tile[axis] = {begin, std::clamp(grid->extent[axis] - begin, 0, length(axis))};
-    }
-    return tile;
-  }
-
-private:
-  [[nodiscard]] std::int32_t length(int axis) const { return std::max(grid->tile[axis], 1); }
-
-  const Grid *grid;
-  int axes;
-  std::array<std::int32_t, 2> counts{1, 1};
 };
 
 /// The part of an output that one tile writes. Coordinates stay those of the whole.
@@ -180,8 +144,7 @@ private:
     if (error == halide_error_code_out_of_memory)
       return context.failToAllocate();
     if (error != 0)
-      return context.fail(WINNOW_BAD_ARGUMENT, "internal error: a kernel failed with Halide error ",
-                          error.load());
+      return context.failInPipeline(error);
     // Next time any tile may land on any thread, so all get room for the most demanding one.
     if (scratchDemand > 0)
       for (Lane &lane : context.lanes)

@@ -1,14 +1,12 @@
 #include "runtime/core/Memory.h"
 
-#include <algorithm>
 #include <cstdint>
 #include <cstring>
 
 namespace winnow::runtime {
 
 bool Block::grow(std::size_t bytes) {
-  // Growing by at least half bounds the allocations of a size that creeps upwards.
-  const std::size_t wanted = roundUpToLine(std::max(bytes, size + size / 2));
+  const std::size_t wanted = grownCapacity(size, bytes);
   release();
   if (bytes > PTRDIFF_MAX)
     return false;

@@ -2,6 +2,7 @@
 #ifndef WINNOW_RUNTIME_CORE_MEMORY_H
 #define WINNOW_RUNTIME_CORE_MEMORY_H
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdlib>
 #include <memory>
@@ -14,6 +15,11 @@ inline constexpr std::size_t lineBytes = 64;
 
 constexpr std::size_t roundUpToLine(std::size_t bytes) {
   return (bytes + lineBytes - 1) / lineBytes * lineBytes;
+}
+
+/// Growing by at least half bounds the allocations of a size that creeps upwards.
+constexpr std::size_t grownCapacity(std::size_t capacity, std::size_t needed) {
+  return roundUpToLine(std::max(needed, capacity + capacity / 2));
 }
 
 /// Aligned memory that only grows. A line of slack at each end lets vectors overrun it.
@@ -85,11 +91,25 @@ struct Destroy {
 template <typename T>
 using Owned = std::unique_ptr<T, Destroy>;
 
+/// The base of an owned class with virtual functions, whose destructor must not name the C++
+/// library's `operator delete`.
+class Polymorphic {
+public:
+  Polymorphic() = default;
+  Polymorphic(const Polymorphic &) = delete;
+  Polymorphic &operator=(const Polymorphic &) = delete;
+  virtual ~Polymorphic() = default;
+
+  static void operator delete(void *object) { std::free(object); }
+};
+
 /// A new object, or null when memory runs out.
-template <typename T>
-Owned<T> makeOwned() {
+template <typename T, typename... Arguments>
+Owned<T> makeOwned(Arguments &&...arguments) {
   void *memory = std::aligned_alloc(lineBytes, roundUpToLine(sizeof(T)));
-  return Owned<T>(memory ? std::construct_at(static_cast<T *>(memory)) : nullptr);
+  return Owned<T>(
+      memory ? std::construct_at(static_cast<T *>(memory), std::forward<Arguments>(arguments)...)
+             : nullptr);
 }
 
 } // namespace winnow::runtime

@@ -38,9 +38,15 @@ void Message::append(double number) {
 }
 
 void Message::append(WinnowType type) {
-  static constexpr std::array names{"bool", "i32", "f32", "f64", "i64"};
+  static constexpr std::array names{"bool", "i32", "f32", "f64", "i64", "f16", "bf16"};
   const auto index = static_cast<std::size_t>(type);
   append(index < names.size() ? names[index] : "an unknown type");
+}
+
+void Message::append(WinnowDevice device) {
+  static constexpr std::array names{"the CPU", "a CUDA device", "an OpenCL device"};
+  const auto index = static_cast<std::size_t>(device);
+  append(index < names.size() ? names[index] : "an unknown device");
 }
 
 WinnowStatus winnow_say_text(WinnowContext *context, const char *text) {

@@ -20,6 +20,8 @@ public:
   void append(std::integral auto number) { appendInteger(static_cast<std::int64_t>(number)); }
   /// As the language spells it: `f32`.
   void append(WinnowType type);
+  /// As a place: `the CPU`.
+  void append(WinnowDevice device);
   /// A shape: `[128, 10]`.
   template <std::integral T>
   void append(std::span<const T> shape) {

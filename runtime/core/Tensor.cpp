@@ -16,7 +16,7 @@ void *nothing() {
 
 halide_type_t halideType(WinnowType type) {
   const auto bits = static_cast<std::uint8_t>(8 * sizeOf(type));
-  if (type == WINNOW_BOOL)
+  if (type == WINNOW_BOOL || type == WINNOW_F16 || type == WINNOW_BF16)
     return {halide_type_uint, bits};
   return {type == WINNOW_F32 || type == WINNOW_F64 ? halide_type_float : halide_type_int, bits};
 }
@@ -28,10 +28,13 @@ Tensor::Tensor() {
   clear();
 }
 
-void Tensor::describe(WinnowType type, Shape shape, void *elements) {
+void Tensor::show(WinnowType type, Shape shape, void *elements, WinnowDevice device) {
+  first = elements;
+  place = device;
   elementType = type;
   buffer.type = halideType(type);
-  buffer.host = static_cast<std::uint8_t *>(elements);
+  buffer.host = device == WINNOW_HOST ? data<std::uint8_t>() : nullptr;
+  buffer.device = device == WINNOW_HOST ? 0 : reinterpret_cast<std::uintptr_t>(elements);
   buffer.dimensions = static_cast<std::int32_t>(shape.size());
   std::int64_t stride = 1;
   for (int axis = rank() - 1; axis >= 0; --axis) {
@@ -47,45 +50,60 @@ bool Tensor::own(WinnowType type, Shape shape) {
     clear();
     return false;
   }
-  describe(type, shape, memory.data());
+  show(type, shape, memory.data());
   return true;
 }
 
-void Tensor::borrow(WinnowType type, Shape shape, void *rows, std::int32_t rowStride) {
-  describe(type, shape, rows);
+void Tensor::borrow(WinnowType type, Shape shape, void *rows, std::int32_t rowStride,
+                    WinnowDevice device) {
+  show(type, shape, rows, device);
   if (rank() > 0)
     dimensions[rank() - 1].stride = rowStride;
 }
 
 void Tensor::clear() {
   extents = {};
-  describe(elementType, {extents.data(), 1}, nothing());
+  show(elementType, {extents.data(), 1}, nothing());
 }
 
 void Tensor::swapContents(Tensor &other) {
   memory.swap(other.memory);
+  std::swap(deviceMemory, other.deviceMemory);
   std::swap(buffer, other.buffer);
   std::swap(buffer.dim, other.buffer.dim); // Each goes on pointing into its own tensor.
   std::swap(dimensions, other.dimensions);
   std::swap(extents, other.extents);
+  std::swap(first, other.first);
   std::swap(count, other.count);
   std::swap(elementType, other.elementType);
+  std::swap(place, other.place);
+}
+
+WinnowStatus checkResize(WinnowContext &context, const Tensor &tensor, WinnowType type,
+                         std::int32_t rank, const std::int32_t *extents) {
+  if (rank < 0 || rank > WINNOW_MAX_RANK)
+    return context.fail(WINNOW_BAD_ARGUMENT, "an array cannot have ", rank, " axes");
+  const Shape shape(extents, rank);
+  if (std::ranges::any_of(shape, [](std::int32_t extent) { return extent < 0; }))
+    return context.fail(WINNOW_BAD_DATA, "an array cannot have the shape ", shape,
+                        ": an extent is negative");
+  if (countElements(shape) > maxElements)
+    return context.fail(WINNOW_BAD_DATA, "an array of shape ", shape,
+                        " is too large: the limit is ", maxElements, " elements");
+  return tensor.binding.awaitsDelivery ? checkOutput(context, tensor.binding, type, shape)
+                                       : WINNOW_OK;
 }
 
 WinnowStatus winnow_resize(WinnowContext *context, Tensor *tensor, WinnowType type,
                            std::int32_t rank, const std::int32_t *extents) {
-  if (rank < 0 || rank > WINNOW_MAX_RANK)
-    return context->fail(WINNOW_BAD_ARGUMENT, "an array cannot have ", rank, " axes");
+  if (const WinnowStatus status = checkResize(*context, *tensor, type, rank, extents))
+    return status;
   const Shape shape(extents, rank);
-  if (std::ranges::any_of(shape, [](std::int32_t extent) { return extent < 0; }))
-    return context->fail(WINNOW_BAD_DATA, "an array cannot have the shape ", shape,
-                         ": an extent is negative");
-  if (countElements(shape) > maxElements)
-    return context->fail(WINNOW_BAD_DATA, "an array of shape ", shape,
-                         " is too large: the limit is ", maxElements, " elements");
-  if (tensor->binding.awaitsDelivery)
-    return resizeOutput(*context, *tensor, type, shape);
-  return tensor->own(type, shape) ? WINNOW_OK : context->failToAllocate(type, shape);
+  if (tensor->binding.writesInPlace())
+    showArray(*tensor, tensor->binding.array);
+  else if (!tensor->own(type, shape))
+    return context->failToAllocate(type, shape);
+  return WINNOW_OK;
 }
 
 WinnowStatus winnow_copy(WinnowContext *context, const Tensor *from, Tensor *to) {

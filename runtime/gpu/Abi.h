@@ -24,7 +24,7 @@ extern "C" {
 /// Follows `winnow_enter`. Opens the device the first time, or says why it cannot.
 WinnowStatus winnow_gpu_begin(WinnowContext *, GpuApi api);
 /// Ends a call that has gone well. It waits, and reports a logged fault, only in an executable or
-/// if some output is in host memory.
+/// if some array is in host memory.
 WinnowStatus winnow_gpu_end(WinnowContext *);
 
 /// Like their namesakes in core/Abi.h. Even an empty tensor has one element that may be read.
@@ -48,7 +48,8 @@ WinnowStatus winnow_gpu_launch(WinnowContext *, const Kernel *kernel, const Grid
                                void *const *arguments);
 /// Called by a pipeline for each device function, with Halide's conventions: `sizes` ends with 0,
 /// and an argument that is a buffer is a halide_buffer_t whose `device` is set. `source` is PTX or
-/// OpenCL C, ends with a zero byte, and keeps its address. Returns 0, or else fails the launch.
+/// OpenCL C, ends with a zero byte, and keeps its address, as does `name`. Returns 0, or else fails
+/// the launch.
 int winnow_gpu_run(void *handle, const char *source, const char *name, int blocksX, int blocksY,
                    int blocksZ, int threadsX, int threadsY, int threadsZ, int sharedBytes,
                    const std::size_t *sizes, void *const *arguments, const std::int8_t *isBuffer);

@@ -25,12 +25,27 @@ TEST_F(DlPack, HonoursOffsetAndStrides) {
   EXPECT_THAT(contents<float>(slots[0]), ElementsAre(1, 3, 2, 4));
 }
 
+TEST_F(DlPack, MapsHalvesAndDevices) {
+  tensor.dtype.bits = 16;
+  EXPECT_EQ(winnow_from_dlpack(&tensor).type, WINNOW_F16);
+  tensor.dtype.code = kDLBfloat;
+  EXPECT_EQ(winnow_from_dlpack(&tensor).type, WINNOW_BF16);
+
+  tensor.device.device_type = kDLCUDA;
+  EXPECT_EQ(failure(bind(), WINNOW_BAD_ARGUMENT),
+            "`x` is on a CUDA device, but this kernel runs on the CPU");
+  tensor.device.device_type = kDLOpenCL;
+  EXPECT_EQ(winnow_from_dlpack(&tensor).rank, WINNOW_UNSUPPORTED_DEVICE);
+  tensor.byte_offset = 0;
+  EXPECT_EQ(winnow_from_dlpack(&tensor).device, WINNOW_OPENCL);
+}
+
 TEST_F(DlPack, LeavesRefusalsToTheCall) {
   tensor.ndim = 8;
   EXPECT_EQ(failure(bind(), WINNOW_BAD_ARGUMENT), "`x` has 8 axes, but the limit is 6");
-  tensor.dtype.bits = 16;
+  tensor.dtype.bits = 8;
   EXPECT_THAT(failure(bind(), WINNOW_BAD_ARGUMENT), HasSubstr("element type"));
-  tensor.device.device_type = kDLCUDA;
+  tensor.device.device_type = kDLVulkan;
   EXPECT_THAT(failure(bind(), WINNOW_BAD_ARGUMENT), HasSubstr("another device"));
 }
 

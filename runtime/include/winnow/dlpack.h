@@ -10,19 +10,26 @@
  * call that is given the view fails with WINNOW_BAD_ARGUMENT and says which. */
 static inline WinnowArray winnow_from_dlpack(const DLTensor *tensor) {
   const DLDataType element = tensor->dtype;
+  const DLDeviceType device = tensor->device.device_type;
   const int bits = element.lanes == 1 ? element.bits : 0;
   WinnowArray array = winnow_array(tensor->data, WINNOW_BOOL, tensor->ndim, tensor->shape);
 
   if (element.code == kDLFloat && (bits == 32 || bits == 64))
     array.type = bits == 32 ? WINNOW_F32 : WINNOW_F64;
+  else if ((element.code == kDLFloat || element.code == kDLBfloat) && bits == 16)
+    array.type = element.code == kDLFloat ? WINNOW_F16 : WINNOW_BF16;
   else if (element.code == kDLInt && (bits == 32 || bits == 64))
     array.type = bits == 32 ? WINNOW_I32 : WINNOW_I64;
   else if (element.code != kDLBool || bits != 8)
     array.rank = WINNOW_UNSUPPORTED_TYPE;
 
-  if (tensor->device.device_type != kDLCPU && tensor->device.device_type != kDLCUDAHost)
+  if (device == kDLCUDA || device == kDLCUDAManaged)
+    array.device = WINNOW_CUDA;
+  else if (device == kDLOpenCL && tensor->byte_offset == 0) /* a cl_mem cannot be offset */
+    array.device = WINNOW_OPENCL;
+  else if (device != kDLCPU && device != kDLCUDAHost)
     array.rank = WINNOW_UNSUPPORTED_DEVICE;
-  else if (tensor->data)
+  if (tensor->data)
     array.data = (char *)tensor->data + tensor->byte_offset;
 
   if (tensor->strides && array.rank <= WINNOW_MAX_RANK)

@@ -43,6 +43,13 @@ public:
       throw Error(status, winnow_context_error(get()));
   }
 
+  /// These call their namesakes in winnow.h.
+  void useCuda(void *cuContext, void *stream) {
+    check(winnow_context_use_cuda(get(), cuContext, stream));
+  }
+  void useOpenCl(void *commandQueue) { check(winnow_context_use_opencl(get(), commandQueue)); }
+  void finish() { check(winnow_context_finish(get())); }
+
 private:
   std::unique_ptr<WinnowContext, void (*)(WinnowContext *)> handle;
 };
@@ -56,8 +63,11 @@ public:
   /// A row-major array with no gaps. The shape `{}` makes a scalar.
   template <typename T>
   Array(const T *data, std::initializer_list<std::int64_t> shape)
-      : view(winnow_array(data, typeOf<T>(), static_cast<std::int32_t>(shape.size()),
-                          shape.begin())) {}
+      : Array(data, typeOf<T>(), shape) {}
+
+  /// The same, where the pointer does not tell the type: f16, bf16, or a cl_mem.
+  Array(const void *data, WinnowType type, std::initializer_list<std::int64_t> shape)
+      : view(winnow_array(data, type, static_cast<std::int32_t>(shape.size()), shape.begin())) {}
 
   /// An array whose rows start `rowStride` elements apart.
   template <typename T>
@@ -65,6 +75,11 @@ public:
       : Array(data, shape) {
     if (view)
       view->strides[0] = rowStride;
+  }
+
+  /// This array, marked as being in the memory of `device`.
+  [[nodiscard]] Array on(WinnowDevice device) const {
+    return view ? winnow_on(device, *view) : Array();
   }
 
   /// Null if the array is absent.
