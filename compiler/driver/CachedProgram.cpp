@@ -36,8 +36,9 @@ fs::path cacheFolder() {
 
 std::string keyOf(const Request &request, const Sources &sources,
                   const Installation &installation) {
-  std::string inputs = std::format("{} {}\n", static_cast<int>(request.command),
-                                   static_cast<int>(runtime::hostIsa()));
+  std::string inputs =
+      std::format("{} {} {}\n", static_cast<int>(request.command), static_cast<int>(request.target),
+                  static_cast<int>(runtime::hostIsa()));
   // Paths count because a program's messages quote them.
   const auto addSource = [&](const SourceFile &file) {
     inputs += digest(file.path.native()) + digest(file.text);

@@ -7,6 +7,7 @@
 #include <CLI/CLI.hpp>
 
 #include <format>
+#include <map>
 
 namespace winnow::driver {
 namespace {
@@ -49,7 +50,11 @@ void refuseUnknownCommand(CLI::App &app, const std::string &word) {
                                      : "`winnow --help` lists the commands"));
 }
 
-void describeCommands(CLI::App &app, Request &request, std::string &target) {
+void describeCommands(CLI::App &app, Request &request) {
+  static const std::map<std::string, Target> targets{
+      {"cpu", Target::Cpu}, {"cuda", Target::Cuda}, {"opencl", Target::OpenCl}};
+  const auto setTarget = [&request](const std::string &name) { request.target = targets.at(name); };
+
   app.set_version_flag("--version", "winnow " WINNOW_VERSION);
   app.footer("Exit status: 0 done, 1 a fault in the spec or the data, 2 a wrong call.");
   app.require_subcommand(1);
@@ -58,9 +63,9 @@ void describeCommands(CLI::App &app, Request &request, std::string &target) {
     CLI::App *added = app.add_subcommand(name, description);
     added->preparse_callback([&request, command](std::size_t) { request.command = command; });
     added->add_option("SPEC", request.spec, "A .wn file")->required()->check(CLI::ExistingFile);
-    added->add_option("--target", target, "Where the kernels run")
-        ->check(CLI::IsMember({"cpu", "cuda", "opencl"}))
-        ->capture_default_str();
+    added->add_option_function<std::string>("--target", setTarget, "Where the kernels run")
+        ->check(CLI::IsMember(&targets))
+        ->default_str("cpu");
     return added;
   };
   const auto addOutput = [&](CLI::App *command, const std::string &description) {
@@ -100,8 +105,7 @@ void describeCommands(CLI::App &app, Request &request, std::string &target) {
 std::optional<Request> parseCommandLine(std::vector<std::string> arguments) {
   CLI::App app("Winnow compiles specs for learning from noisy labels.", "winnow");
   Request request;
-  std::string target = "cpu";
-  describeCommands(app, request, target);
+  describeCommands(app, request);
   if (arguments.empty())
     throw UsageError("a command is needed\n" + app.help());
   refuseUnknownCommand(app, arguments[0]);
@@ -116,9 +120,6 @@ std::optional<Request> parseCommandLine(std::vector<std::string> arguments) {
   } catch (const CLI::ParseError &error) {
     throw UsageError(std::format("{}\nRun with --help to see the options.", error.what()));
   }
-  if (target != "cpu")
-    throw UsageError(
-        std::format("this version of Winnow has no {} back end; use `--target cpu`", target));
   return request;
 }
 

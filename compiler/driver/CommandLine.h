@@ -2,6 +2,8 @@
 #ifndef WINNOW_COMPILER_DRIVER_COMMANDLINE_H
 #define WINNOW_COMPILER_DRIVER_COMMANDLINE_H
 
+#include "compiler/Interface.h"
+
 #include <cstdint>
 #include <filesystem>
 #include <optional>
@@ -15,6 +17,7 @@ enum class Command : std::uint8_t { Run, Build, Lib, Check, CheckGradients, Emit
 /// Options that were not given are empty.
 struct Request {
   Command command = Command::Run;
+  Target target = Target::Cpu;
   std::filesystem::path spec;
   std::filesystem::path output;
   std::filesystem::path depfile;

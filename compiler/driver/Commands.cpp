@@ -73,7 +73,8 @@ public:
 
 private:
   [[nodiscard]] std::string executable(Product product, std::vector<Isa> isas) const {
-    return linkExecutable(compile(sources, {product, "", std::move(isas)}).objects, installation);
+    return linkExecutable(compile(sources, {product, request.target, "", std::move(isas)}).objects,
+                          installation);
   }
 
   [[noreturn]] void run(Product product) const {
@@ -93,13 +94,14 @@ private:
     const fs::path folder = outputOr(name);
     const fs::path archive = outputFile(folder / std::format("lib{}.a", name));
 
-    const Compiled compiled = compile(sources, {Product::Library, name, everyIsa()});
+    const Compiled compiled =
+        compile(sources, {Product::Library, request.target, name, everyIsa()});
     if (compiled.kernels.empty())
       throw SpecError({}, std::format("`{}` has no `export kernel` to make a library of",
                                       request.spec.string()));
 
     const LibraryInterface library{name, request.spec.filename(), sources.spec().comment,
-                                   compiled.kernels};
+                                   request.target, compiled.kernels};
     for (const fs::path &header : fs::directory_iterator(installation.publicHeaders()))
       writeFile(folder / "winnow" / header.filename(), readFile(header));
     writeFile(outputFile(folder / (name + ".h")), cHeader(library));
@@ -129,8 +131,10 @@ private:
     const bool isLibrary = request.emitsLibrary ||
                            (hasStatement<ast::Export>(spec) &&
                             !hasStatement<ast::Train, ast::Report, ast::Write, ast::Print>(spec));
-    const CompileOptions options{
-        isLibrary ? Product::Library : Product::Program, libraryName(), {runtime::hostIsa()}};
+    const CompileOptions options{isLibrary ? Product::Library : Product::Program,
+                                 request.target,
+                                 libraryName(),
+                                 {runtime::hostIsa()}};
     if (request.output.empty()) {
       emit(sources, options, request.stage, std::cout);
       if (!std::cout.flush())

@@ -35,19 +35,27 @@ TypeNames namesOf(WinnowType type) {
     return {"WINNOW_F32", "float"};
   case WINNOW_F64:
     return {"WINNOW_F64", "double"};
+  case WINNOW_F16:
+    return {"WINNOW_F16 (IEEE half precision)", "uint16_t"};
+  case WINNOW_BF16:
+    return {"WINNOW_BF16 (bfloat16)", "uint16_t"};
   }
   throw std::logic_error("a kernel's argument has no known type");
 }
 
-Parameter parameterOf(const KernelArgument &argument, bool isOutput, NameScope &scope) {
+Parameter parameterOf(const KernelArgument &argument, bool isOutput, Target target,
+                      NameScope &scope) {
   const std::string name = scope.declare(argument.name);
-  const TypeNames type = namesOf(argument.type);
+  const bool isGpuOutput = isOutput && target != Target::Cpu;
+  TypeNames type = namesOf(argument.type);
+  if (isGpuOutput && argument.type == WINNOW_I32)
+    type.constant = "WINNOW_I32"; // A device array cannot be widened on its way out.
   const auto describe = [&](std::string_view kind) {
     return std::format("  {}: {}{}{}", name, kind, argument.meaning.empty() ? "" : "; ",
                        argument.meaning);
   };
 
-  if (!argument.shape.empty())
+  if (!argument.shape.empty() || isGpuOutput)
     return {"const WinnowArray *" + name,
             std::format("const winnow::Array &{}{}", name, isOutput ? " = {}" : ""),
             name + ".get()",
@@ -59,7 +67,7 @@ Parameter parameterOf(const KernelArgument &argument, bool isOutput, NameScope &
 
 /// The context, the inputs and the outputs of a kernel, and the text that documents them.
 struct Signature {
-  explicit Signature(const ExportedKernel &kernel) : documentation(kernel.comment) {
+  Signature(const ExportedKernel &kernel, Target target) : documentation(kernel.comment) {
     NameScope scope;
     const std::string context = scope.declare("context");
     parameters.push_back(
@@ -68,7 +76,7 @@ struct Signature {
       if (!arguments.empty())
         documentation += areOutputs ? "\n\nOutputs, each optional:" : "\n\nInputs:";
       for (const KernelArgument &argument : arguments) {
-        parameters.push_back(parameterOf(argument, areOutputs, scope));
+        parameters.push_back(parameterOf(argument, areOutputs, target, scope));
         documentation += '\n' + parameters.back().description;
       }
     };
@@ -107,13 +115,35 @@ std::string comment(llvm::StringRef text) {
   return block + " */\n";
 }
 
+/// What a caller must know about kernels that run on a GPU.
+std::string gpuUsage(Target target) {
+  if (target == Target::Cpu)
+    return "";
+  const bool isCuda = target == Target::Cuda;
+  std::string usage = std::format(
+      "\n\nThese kernels run on {0}, whose driver is loaded by the first call.\n\n"
+      "An array marked {1} is used in place, so its rows must be contiguous. A call\n"
+      "with only such arrays queues its work on the {2} given to {3},\n"
+      "and returns at once. A fault in the data is then reported by winnow_context_finish.\n"
+      "A call with an array in host memory copies it, waits, and reports faults itself.\n"
+      "A scalar output is an array of shape [].",
+      isCuda ? "CUDA" : "OpenCL", isCuda ? "WINNOW_CUDA" : "WINNOW_OPENCL",
+      isCuda ? "stream" : "queue",
+      isCuda ? "winnow_context_use_cuda" : "winnow_context_use_opencl");
+  if (isCuda)
+    usage += "\n\nBefore capturing a call in a CUDA graph, make it once with the same context and\n"
+             "arguments, so that it has nothing left to load or allocate. Scalar inputs are fixed\n"
+             "at capture, and the context must outlive the graph.";
+  return usage;
+}
+
 std::string headerFile(const LibraryInterface &library, std::string_view ending,
                        std::string_view usage, std::string_view body) {
   const std::string about = library.comment.empty() ? "" : library.comment + "\n\n";
   return std::format("{0}#ifndef WINNOW_KERNELS_{1}_{2}\n#define WINNOW_KERNELS_{1}_{2}\n\n"
                      "{3}\n#endif\n",
-                     comment(std::format("{}Made by `winnow lib` from {}. Do not edit.\n\n{}",
-                                         about, library.specName, usage)),
+                     comment(std::format("{}Made by `winnow lib` from {}. Do not edit.\n\n{}{}",
+                                         about, library.specName, usage, gpuUsage(library.target))),
                      library.name, ending, body);
 }
 
@@ -123,7 +153,7 @@ std::string cHeader(const LibraryInterface &library) {
   std::string body =
       "#include \"winnow/winnow.h\"\n\n#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n";
   for (const ExportedKernel &kernel : library.kernels) {
-    const Signature signature(kernel);
+    const Signature signature(kernel, library.target);
     body += std::format("{}{};\n\n", comment(signature.documentation),
                         signature.list("WinnowStatus " + kernel.symbol, &Parameter::cDeclaration));
   }
@@ -131,11 +161,11 @@ std::string cHeader(const LibraryInterface &library) {
   return headerFile(
       library, "H",
       std::format(
-          "Link with lib{}.a, -lm and -lpthread.\n\n"
+          "Link with lib{}.a, {}-lm and -lpthread.\n\n"
           "Each function returns WINNOW_OK, or else a status that winnow_context_error explains.\n"
           "The context may be NULL, and so may any output that you do not want. In a shape, a\n"
           "name stands for the same size throughout a call, and _ for any size.",
-          library.name),
+          library.name, library.target == Target::Cpu ? "" : "-ldl, "),
       body);
 }
 
@@ -146,7 +176,7 @@ std::string cxxHeader(const LibraryInterface &library) {
                   library.name, space);
   NameScope functions;
   for (const ExportedKernel &kernel : library.kernels) {
-    const Signature signature(kernel);
+    const Signature signature(kernel, library.target);
     body += std::format(
         "{}{} {{\n{});\n}}\n\n", comment(signature.documentation),
         signature.list("inline void " + functions.declare(kernel.name), &Parameter::cxxDeclaration),

@@ -12,6 +12,7 @@ struct LibraryInterface {
   std::string name; ///< A C identifier.
   std::string specName;
   std::string comment;
+  Target target;
   std::span<const ExportedKernel> kernels;
 };
 
