@@ -18,13 +18,16 @@ bool areGraphsAllowed() {
   return !setting || std::strcmp(setting, "0") != 0;
 }
 
-/// Makes a CUDA context current for a while. If that fails, so does the next call of the driver.
+/// Makes a CUDA context current for a while.
 class ContextScope {
 public:
   ContextScope(const CudaDriver &driver, CUcontext wanted) : driver(driver) {
     CUcontext current = nullptr;
     driver.cuCtxGetCurrent(&current);
-    hasPushed = current != wanted && driver.cuCtxPushCurrent(wanted) == CUDA_SUCCESS;
+    if (current != wanted) {
+      error = driver.cuCtxPushCurrent(wanted);
+      hasPushed = error == CUDA_SUCCESS;
+    }
   }
   ContextScope(const ContextScope &) = delete;
   ContextScope &operator=(const ContextScope &) = delete;
@@ -34,9 +37,11 @@ public:
       driver.cuCtxPopCurrent(&popped);
   }
 
+  CUresult error = CUDA_SUCCESS;
+
 private:
   const CudaDriver &driver;
-  bool hasPushed;
+  bool hasPushed = false;
 };
 
 class CudaDevice final : public Device {
@@ -201,8 +206,10 @@ private:
         return error;
       retainedDevice = device;
     }
+    const ContextScope scope(driver, wanted);
+    if (scope.error)
+      return scope.error;
     cuContext = wanted;
-    const ContextScope scope(driver, cuContext);
     if (const CUresult error = driver.cuCtxGetDevice(&device))
       return error;
     int limit = 0;

@@ -28,3 +28,5 @@ foreach(isa baseline avx2)
     COMMAND winnow-runtime-tests --gtest_brief=1 --gtest_filter=Selection*:Launch*)
   set_tests_properties(runtime-${isa} PROPERTIES ENVIRONMENT WINNOW_ISA=${isa})
 endforeach()
+
+add_subdirectory(gpu)

@@ -51,6 +51,17 @@ TEST_F(DlPack, LeavesRefusalsToTheCall) {
 
 using Wrapper = CallTest;
 
+TEST_F(Wrapper, TakesHalves) {
+  const std::vector<std::uint16_t> bits{1, 2, 3};
+  WinnowArray everyOther = *Array(bits.data(), WINNOW_F16, {2}).get();
+  everyOther.strides[0] = 2;
+  ASSERT_OK(winnow_bind_input(context, &everyOther, "x", WINNOW_F16, 1, slots[0]));
+  EXPECT_THAT(contents<std::uint16_t>(slots[0]), ElementsAre(1, 3));
+  EXPECT_EQ(failure(winnow_bind_input(context, &everyOther, "x", WINNOW_BF16, 1, slots[0]),
+                    WINNOW_BAD_ARGUMENT),
+            "`x` holds f16, but must hold bf16");
+}
+
 TEST_F(Wrapper, ThrowsTheStatusAndTheMessage) {
   const auto call = [&] {
     owner.check(winnow_bind_input(context, Array().get(), "x", WINNOW_F32, 1, slots[0]));
