@@ -36,7 +36,8 @@ const std::vector<Stage> &pipeline() {
       {"rewritten",
        {createExploitStructure, canonicalize, cse, createStabilize, canonicalize, cse}},
       {"differentiated",
-       {createLowerLosses, createDifferentiate, canonicalize, cse, createSkipDroppedRows}},
+       {createLowerLosses, createDifferentiate, canonicalize, cse, createSkipDroppedRows,
+        createCheapenChecks, canonicalize, cse}},
       // Checks are hoisted while they are still single ops.
       {"loops",
        {createLowerTraining, canonicalize, createOrientGathers, createHoistInvariants, cse,
@@ -101,7 +102,7 @@ private:
 
 void check(const Sources &sources) {
   for (Product product : {Product::Program, Product::Library}) {
-    Compilation compilation(sources, {.product = product, .libraryName = "spec", .isas = {}});
+    Compilation compilation(sources, {.product = product, .target = Target::Cpu, .libraryName = "spec", .isas = {}});
     // Only differentiating shows that every derivative exists.
     for (const Stage &stage : pipeline()) {
       compilation.run(stage);

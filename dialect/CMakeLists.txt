@@ -32,6 +32,7 @@ add_library(winnow_dialect STATIC
   Support/Scalars.cpp
   Support/Stages.cpp
   Support/Terms.cpp
+  Transforms/CheapenChecks.cpp
   Transforms/Differentiate.cpp
   Transforms/ExploitStructure.cpp
   Transforms/HoistInvariants.cpp

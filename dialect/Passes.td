@@ -46,6 +46,14 @@ def SkipDroppedRows : Winnow_FunctionPass<"skip-dropped-rows"> {
   }];
 }
 
+def CheapenChecks : Winnow_FunctionPass<"cheapen-checks"> {
+  let summary = "Checks one value for each row where that says the same as checking the whole row";
+  let description = [{
+    Logits hold no NaN or +inf just when the sum inside their softmax is finite. A gradient that is
+    a softmax and some one-hot vectors, each times a number, is finite just when those numbers are.
+  }];
+}
+
 def LowerTraining : Winnow_FunctionPass<"lower-training"> {
   let summary = "Turns training and schedules into loops and runtime calls";
   let dependentDialects = ["::mlir::scf::SCFDialect"];

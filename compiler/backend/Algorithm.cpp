@@ -108,6 +108,12 @@ Expr identityOf(ir::Reduction kind, Halide::Type type) {
   return kind == ir::Reduction::Min ? type.max() : type.min();
 }
 
+Expr over(const Halide::RDom &domain, const Expr &element) {
+  Expr position = domain[0];
+  return Halide::select(Halide::Internal::EQ::make(position, position), element,
+                        constant(element.type(), 0));
+}
+
 Expr combine(ir::Reduction kind, const Expr &total, const Expr &element) {
   bool isFloat = total.type().is_float();
   if (kind == ir::Reduction::Sum)

@@ -85,6 +85,8 @@ private:
 };
 
 Halide::Expr identityOf(ir::Reduction kind, Halide::Type type);
+/// `element`, tied to `domain`: Halide would not loop over a domain that a definition never mentions.
+Halide::Expr over(const Halide::RDom &domain, const Halide::Expr &element);
 /// One step of a reduction. It keeps IEEE meaning, so Halide cannot reorder it.
 Halide::Expr combine(ir::Reduction kind, const Halide::Expr &total, const Halide::Expr &element);
 

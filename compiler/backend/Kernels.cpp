@@ -64,6 +64,8 @@ void inParallel(size_t count, llvm::function_ref<void(size_t)> task) {
     try {
       for (size_t index = next++; index < count; index = next++)
         task(index);
+    } catch (const Halide::Error &error) {
+      std::call_once(once, [&] { failure = std::make_exception_ptr(std::logic_error(error.what())); });
     } catch (...) {
       std::call_once(once, [&] { failure = std::current_exception(); });
     }

@@ -69,7 +69,7 @@ private:
       loops.front() = overrun.emplace(tile.rowsFrom(var)).position;
     Func total("total");
     total(reversed(vars)) = identity;
-    total(reversed(vars)) = combine(kind, total(reversed(vars)), element(loops, overrun));
+    total(reversed(vars)) = combine(kind, total(reversed(vars)), over(r, element(loops, overrun)));
 
     // A vector of short rows stays in a register until it is done. Long rows are read in order.
     Var lane("lane");
@@ -109,7 +109,7 @@ private:
     loops[along] = overrun.position;
     Expr next = isTail ? select(overrun.isInside, element(loops, overrun), identity)
                        : element(loops, std::nullopt);
-    partial(atLane(lane)) = combine(kind, partial(atLane(lane)), next);
+    partial(atLane(lane)) = combine(kind, partial(atLane(lane)), over(r, next));
     std::vector<VarOrRVar> order{lane};
     append(order, r);
     Stage update = partial.update(partial.num_update_definitions() - 1);

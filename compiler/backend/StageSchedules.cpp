@@ -11,6 +11,8 @@ namespace {
 using mlir::linalg::GenericOp;
 using Padding = Algorithm::Padding;
 
+constexpr int rowsAhead = 8;
+
 class Scheduler {
 public:
   explicit Scheduler(Tile &tile) : tile(tile), algorithm(tile.algorithm) {}
@@ -52,11 +54,13 @@ private:
 
   /// Stages take turns, so memory would be idle during a slow one. It fetches the next tile instead.
   void prefetchNextTile(Func map, GenericOp stage, const Vars &vars) {
-    if (vars.size() != 2 || stage.getBody()->getOps<mlir::math::ExpOp>().empty())
+    // Beside a product, each row is a short piece of a long one, which hardware does not foresee.
+    bool isBesideProduct = algorithm.kernel().getKind() == ir::KernelKind::Product;
+    if (vars.size() != 2 || (!isBesideProduct && stage.getBody()->getOps<mlir::math::ExpOp>().empty()))
       return;
     for (const ir::Access &access : ir::accessesOf(stage))
       if (llvm::isa<mlir::BlockArgument>(access.array) && access.isIdentity(2))
-        map.prefetch(algorithm.input(access.array), vars[1], vars[0], tile.count(0),
+        map.prefetch(algorithm.input(access.array), vars[1], vars[0], isBesideProduct ? Expr(rowsAhead) : tile.count(0),
                      PrefetchBoundStrategy::NonFaulting);
   }
 
@@ -108,7 +112,7 @@ private:
     Expr update = algorithm.operand(stage, 0, axes);
     Func total("scatter");
     total(reversed(vars)) = cast(update.type(), 0);
-    total(target) = combine(ir::Reduction::Sum, total(target), update);
+    total(target) = combine(ir::Reduction::Sum, total(target), over(r, update));
     vectorizeLastAxis(total, vars);
     if (llvm::is_contained(subscripts.indexed, subscripts.result.back()))
       total.update().unscheduled();
@@ -200,6 +204,8 @@ private:
       algorithm.place(array, readerOf(func.compute_root()), isInPlace ? Padding::None : Padding::LastAxis);
 
     Vars vars = makeVars(ir::rankOf(array));
+    if (!isPadded && !isInPlace && vars.size() > 1)
+      func.align_storage(func.args().front(), tile.lanes());
     Func out("output");
     if (auto partials = llvm::dyn_cast<ir::PartialsOp>(*array.user_begin())) {
       Vars entry = reversed(vars);

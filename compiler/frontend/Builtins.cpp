@@ -186,7 +186,7 @@ void defineBuiltins(Evaluator &evaluator, Scope &scope) {
       }
       if (inputs.size() < builtin.fewest || inputs.size() > builtin.most)
         evaluator.fail("`{0}` takes {1}{2} argument{3}, not {4}", builtin.name,
-                       builtin.fewest < builtin.most ? std::to_string(builtin.fewest) + " to " : "",
+                       builtin.fewest < builtin.most ? std::to_string(builtin.fewest) + (builtin.most == builtin.fewest + 1 ? " or " : " to ") : "",
                        builtin.most, builtin.most == 1 ? "" : "s", inputs.size());
       return builtin.apply(evaluator, inputs);
     };

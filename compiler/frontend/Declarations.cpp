@@ -154,7 +154,8 @@ Value Evaluator::classCount() {
   if (classes)
     return classes;
   if (classesDeclaration == nullptr)
-    fail("this needs the number of classes; state it first, as in `classes 10`");
+    fail("this needs the number of classes; state it first, as in `classes 10`{0}",
+         product == Product::Library ? ", or name a size so, as in `z: f32[N, classes]`" : "");
   atTopLevel([&] {
     setClasses(*classesDeclaration);
     return Object();

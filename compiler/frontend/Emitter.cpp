@@ -61,7 +61,7 @@ void Emitter::failUnknown(const std::string &message, const std::string &name,
     fail("{0}; did you mean `{1}`?", message, *nearest);
   if (known.empty())
     fail(message);
-  fail("{0}; there is `{1}`", message, llvm::join(known, "`, `"));
+  fail("{0}; the choices are `{1}`", message, llvm::join(known, "`, `"));
 }
 
 std::string Emitter::describeSize(Value size) const {

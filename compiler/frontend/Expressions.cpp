@@ -13,6 +13,21 @@ using ir::Fn;
 /// Inlining can multiply a small spec without end.
 constexpr size_t maxEvaluations = 200'000;
 
+/// The lengths of nested lists that hold single numbers and are not ragged.
+std::optional<std::vector<size_t>> shapeOfNumbers(const Object &object) {
+  if (const auto *array = object.as<Array>(); array && array->rank() == 0)
+    return std::vector<size_t>();
+  const auto *list = object.as<List>();
+  if (list == nullptr || list->items.empty())
+    return std::nullopt;
+  std::optional<std::vector<size_t>> shape = shapeOfNumbers(list->items.front());
+  if (!shape || llvm::any_of(llvm::drop_begin(list->items),
+                             [&](const Object &item) { return shapeOfNumbers(item) != shape; }))
+    return std::nullopt;
+  shape->push_back(list->items.size());
+  return shape;
+}
+
 bool isLoss(const Object &object) {
   const auto *function = object.as<Function>();
   return function != nullptr && function->kind == Function::Kind::Loss;
@@ -102,7 +117,7 @@ void Evaluator::print(const ast::Print &statement, Scope &scope) {
         show(text(name + ":"));
         show(value);
       }
-    } else if (const auto *list = piece.as<List>()) {
+    } else if (const auto *list = piece.as<List>(); list && !shapeOfNumbers(piece)) {
       llvm::for_each(list->items, show);
     } else if (Array array = toArray(piece);
                array.rank() == 0 && array.isOnHost() && !array.isBool()) {

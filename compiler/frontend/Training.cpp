@@ -130,9 +130,6 @@ private:
     List weights;
     for (const ast::Name &name : statement.models) {
       e.moveTo(name.span);
-      if (llvm::count(llvm::map_range(statement.models, std::mem_fn(&ast::Name::text)), name.text) >
-          1)
-        e.fail("`{0}` is named twice", name.text);
       Object model = e.lookUp(name.text, globals);
       const auto *record = model.as<Record>();
       if (record == nullptr || record->find("init") == nullptr)

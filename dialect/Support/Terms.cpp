@@ -327,6 +327,9 @@ void TermBuilder::require(const Term &condition, ArrayRef<Term> message, bool of
 Term TermBuilder::rebuild(const Node &node, ArrayRef<Term> inputs) {
   Node changed = node;
   changed.inputs.assign(inputs.begin(), inputs.end());
+  // On the host an exponential would be out of the reach of stabilisation.
+  if (node.fn() == Fn::Exp && !isTensor(inputs.front().value))
+    return create<MapOp>(node.result.element(), inputs, {}, {}, {}, Fn::Exp);
   if (std::optional<Fn> fn = node.fn())
     return fn == Fn::Cast ? cast(inputs.front(), node.result.element()) : map(*fn, inputs);
   if (auto op = dyn_cast<ReduceOp>(node.op))

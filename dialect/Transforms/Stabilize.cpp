@@ -32,8 +32,7 @@ public:
     if (node.fn() != Fn::Exp && llvm::none_of(node.inputs, [&](auto &x) { return isScaled(x); }))
       return;
     if (node.fn() == Fn::Log) {
-      Scaled x = formOf(node.inputs[0]);
-      terms.replace(node, terms.add(terms.map(Fn::Log, x.mantissa), x.exponent));
+      terms.replace(node, logOf(formOf(node.inputs[0])));
       return;
     }
     std::optional<Scaled> form = scale(node);
@@ -44,24 +43,45 @@ public:
                       (node.fn() == Fn::Div && isScaled(node.inputs[1]));
     if (needsRange)
       value = terms.replace(node, terms.mul(terms.map(Fn::Exp, form->exponent), form->mantissa));
-    known.try_emplace(value, Entry{.axes = node.result.axes, .form = *form});
+    known.try_emplace(value, Entry{.axes = node.result.axes, .form = *form, .isPositive = isPositive(node)});
   }
 
 private:
   struct Entry {
     Axes axes;
     Scaled form;
+    bool isPositive; ///< Whether the mantissa is known never to be negative.
   };
 
   bool isScaled(const Term &term) const { return known.contains(term.value); }
+
+  bool isPositive(const Term &term) const {
+    auto found = known.find(term.value);
+    return found != known.end() ? found->second.isPositive : constantValue(term.value) > 0;
+  }
+
+  bool isPositive(const Node &node) const {
+    ArrayRef<Term> values = node.inputs;
+    if (isa<GatherOp>(node.op) || node.fn() == Fn::Pow)
+      values = values.take_front();
+    return node.fn() == Fn::Exp ||
+           (node.fn() != Fn::Neg && llvm::all_of(values, [&](auto &x) { return isPositive(x); }));
+  }
 
   Scaled formOf(const Term &term) {
     auto found = known.find(term.value);
     if (found == known.end())
       return {.mantissa = term, .exponent = terms.like(term, 0)};
-    const auto &[axes, form] = found->second;
+    const auto &[axes, form, positive] = found->second;
     return {.mantissa = form.mantissa.renamed(axes, term.axes),
             .exponent = form.exponent.renamed(axes, term.axes)};
+  }
+
+  Term logOf(const Scaled &x) {
+    std::optional<Node> quotient = terms.open(x.mantissa);
+    if (quotient && quotient->fn() == Fn::Div && quotient->inputs[0].is(1))
+      return terms.sub(x.exponent, terms.map(Fn::Log, quotient->inputs[1]));
+    return terms.add(terms.map(Fn::Log, x.mantissa), x.exponent);
   }
 
   std::optional<Scaled> scale(const Node &node) {
@@ -97,6 +117,8 @@ private:
     case Fn::Pow:
       if (!isScaled(first))
         return std::nullopt;
+      if (isPositive(first))
+        return form(terms.like(first, 1), terms.map(Fn::Scale, {last, logOf(a)}));
       return form(terms.map(Fn::Pow, {a.mantissa, last}), terms.map(Fn::Scale, {last, a.exponent}));
     case Fn::Add:
       return add(a, b);

@@ -1,0 +1,144 @@
+#include "dialect/Passes.h"
+#include "dialect/Support/Terms.h"
+
+using namespace mlir;
+
+namespace winnow::ir {
+
+#define GEN_PASS_DEF_CHEAPENCHECKS
+#include "dialect/Passes.h.inc"
+
+namespace {
+
+constexpr double infinity = std::numeric_limits<double>::infinity();
+constexpr unsigned maxDepth = 8;
+
+class Cheapener {
+public:
+  explicit Cheapener(TermBuilder &terms) : terms(terms) {}
+
+  /// Finds each `exp(z - max(z))` of a matrix, and its sum along the rows.
+  void findSoftmax(ReduceOp sum) {
+    Node node = terms.open(sum);
+    if (!node.isSum() || node.axes.size() != 2 || node.result.axes != Axes{node.axes[0]})
+      return;
+    std::optional<Node> exponential = match(node.inputs[0], Fn::Exp);
+    std::optional<Node> shifted = exponential ? match(exponential->inputs[0], Fn::Sub) : std::nullopt;
+    if (!shifted || shifted->inputs[0].axes != node.axes ||
+        !isPeakOf(shifted->inputs[1], shifted->inputs[0]))
+      return;
+    totals.try_emplace(shifted->inputs[0].value, sum);
+    fractions.insert(node.inputs[0].value);
+  }
+
+  void cheapen(RequireOp check) {
+    terms.moveTo(check);
+    Node node = terms.open(check);
+    if (node.axes.size() != 2)
+      return;
+    ArrayRef<Term> message = ArrayRef(node.inputs).drop_front();
+    std::optional<Node> less = match(node.inputs[0], Fn::Lt);
+    if (!less || !less->inputs[1].is(infinity) || less->inputs[0].axes != node.axes ||
+        llvm::is_contained(axesOf(message), node.axes[1]))
+      return;
+    if (std::optional<Node> magnitude = match(less->inputs[0], Fn::Abs)) {
+      if (std::optional<Term> witness = witnessOf(magnitude->inputs[0], node.axes[1]))
+        replace(check, terms.isFinite(*witness), message);
+      return;
+    }
+    Operation *total = totals.lookup(less->inputs[0].value);
+    if (total != nullptr && total->getBlock() == check->getBlock())
+      moveOnto(total, check, node);
+  }
+
+private:
+  std::optional<Node> match(const Term &term, Fn fn) {
+    std::optional<Node> node = terms.open(term);
+    return node && node->fn() == fn ? node : std::nullopt;
+  }
+
+  /// Whether `shift` is the largest of each row of `matrix`, brought into the finite range.
+  bool isPeakOf(Term shift, const Term &matrix) {
+    double largest = largestFinite(shift.element());
+    for (auto [fn, limit] : {std::pair(Fn::Min, largest), std::pair(Fn::Max, -largest)}) {
+      std::optional<Node> clamp = match(shift, fn);
+      if (!clamp || !clamp->inputs[1].is(limit))
+        return false;
+      shift = clamp->inputs[0];
+    }
+    auto peak = shift.value.getDefiningOp<ReduceOp>();
+    return peak && peak.getKind() == Reduction::Max && peak.getSubscripts() == "ij->i" &&
+           peak.getInputs().front() == matrix.value && shift.axes.front() == matrix.axes.front();
+  }
+
+  /// A value for each row that is finite just when all of `term` is, along `columns`.
+  std::optional<Term> witnessOf(const Term &term, Axis columns, unsigned depth = 0) {
+    if (!term.has(columns))
+      return term;
+    std::optional<Node> node = terms.open(term);
+    if (!node || depth == maxDepth)
+      return std::nullopt;
+    const Term &a = node->inputs.front();
+    const Term &b = node->inputs.back();
+    if ((node->fn() == Fn::Scale || node->fn() == Fn::Mul) && !a.has(columns) &&
+        fractions.contains(b.value))
+      return a;
+    if (node->fn() == Fn::Select && b.is(0) && picksOneColumn(a, columns))
+      return witnessOf(node->inputs[1], columns, depth + 1);
+    if (node->fn() != Fn::Add && node->fn() != Fn::Sub)
+      return std::nullopt;
+    std::optional<Term> left = witnessOf(a, columns, depth + 1);
+    std::optional<Term> right = witnessOf(b, columns, depth + 1);
+    if (!left || !right)
+      return std::nullopt;
+    return terms.add(terms.map(Fn::Abs, *left), terms.map(Fn::Abs, *right));
+  }
+
+  bool picksOneColumn(const Term &condition, Axis columns) {
+    std::optional<Node> equal = match(condition, Fn::Eq);
+    return equal && equal->inputs[0].value.getDefiningOp<IotaOp>() && !equal->inputs[1].has(columns);
+  }
+
+  /// Checks the row totals instead. The checks between keep their order, by moving as well.
+  void moveOnto(Operation *total, RequireOp check, const Node &node) {
+    SmallVector<Operation *> overtaken;
+    if (check->isBeforeInBlock(total)) {
+      for (Operation &op : llvm::make_range(check->getIterator(), total->getIterator())) {
+        auto other = dyn_cast<RequireOp>(op);
+        if (!other && !isMemoryEffectFree(&op))
+          return;
+        if (other && isTensor(other.getInputs().front()))
+          overtaken.push_back(other);
+      }
+    }
+    for (Operation *other : llvm::reverse(overtaken))
+      other->moveAfter(total);
+    terms.moveTo(check);
+    replace(check, terms.isFinite({total->getResult(0), node.axes[0]}),
+            ArrayRef(node.inputs).drop_front());
+  }
+
+  void replace(RequireOp check, const Term &condition, ArrayRef<Term> message) {
+    terms.require(condition, message, check.getOfCall());
+    check.erase();
+  }
+
+  TermBuilder &terms;
+  DenseMap<Value, Operation *> totals; ///< For logits, the sum of their shifted exponentials.
+  DenseSet<Value> fractions;           ///< Those exponentials, which lie between 0 and 1.
+};
+
+struct CheapenChecks : impl::CheapenChecksBase<CheapenChecks> {
+  void runOnOperation() override {
+    OpBuilder builder(&getContext());
+    TermBuilder terms(builder, getOperation().getLoc());
+    Cheapener cheapener(terms);
+    for (ReduceOp sum : collect<ReduceOp>(getOperation()))
+      cheapener.findSoftmax(sum);
+    for (RequireOp check : collect<RequireOp>(getOperation()))
+      cheapener.cheapen(check);
+  }
+};
+
+} // namespace
+} // namespace winnow::ir
