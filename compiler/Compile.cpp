@@ -5,6 +5,7 @@
 #include "compiler/frontend/Generate.h"
 #include "dialect/Passes.h"
 
+#include "mlir/Dialect/Arith/Transforms/Passes.h"
 #include "mlir/IR/Verifier.h"
 #include "mlir/Pass/PassManager.h"
 #include "mlir/Transforms/Passes.h"
@@ -40,11 +41,11 @@ const std::vector<Stage> &pipeline() {
         createCheapenChecks, canonicalize, cse}},
       // Checks are hoisted while they are still single ops.
       {"loops",
-       {createLowerTraining, canonicalize, createOrientGathers, createHoistInvariants, cse,
-        createLowerChecks, canonicalize, cse}},
+       {createLowerTraining, mlir::arith::createIntRangeOptimizationsPass, canonicalize,
+        createOrientGathers, createHoistInvariants, cse, createLowerChecks, canonicalize, cse}},
       {"linalg", {createLowerToLinalg, cse}},
       {"fused", {createFuse, createHoistInvariants, cse}},
-      {"memory", {createPlanMemory}},
+      {"memory", {createInsertTransfers, createPlanMemory}},
       {"halide", {}},
       {"llvm", {createLowerToLLVM}},
   };
@@ -62,7 +63,8 @@ public:
       if (diagnostic.getSeverity() == mlir::DiagnosticSeverity::Error && !failure)
         failure = Failure{.location = diagnostic.getLocation(), .message = diagnostic.str()};
     });
-    generated = frontend::generate(context, sources, options.product, options.libraryName);
+    generated =
+        frontend::generate(context, sources, options.product, options.target, options.libraryName);
     if (failed(mlir::verify(module())))
       fail();
   }
@@ -102,7 +104,8 @@ private:
 
 void check(const Sources &sources) {
   for (Product product : {Product::Program, Product::Library}) {
-    Compilation compilation(sources, {.product = product, .target = Target::Cpu, .libraryName = "spec", .isas = {}});
+    Compilation compilation(
+        sources, {.product = product, .target = Target::Cpu, .libraryName = "spec", .isas = {}});
     // Only differentiating shows that every derivative exists.
     for (const Stage &stage : pipeline()) {
       compilation.run(stage);
@@ -118,7 +121,8 @@ Compiled compile(const Sources &sources, const CompileOptions &options) {
   for (const Stage &stage : pipeline()) {
     compilation.run(stage);
     if (stage.name == "halide")
-      compiled.objects = backend::compileKernels(compilation.module(), options.isas);
+      compiled.objects =
+          backend::compileKernels(compilation.module(), options.target, options.isas);
   }
   compiled.objects.push_back(backend::compileHost(compilation.module()));
   return compiled;
@@ -141,7 +145,7 @@ void emit(const Sources &sources, const CompileOptions &options, const std::stri
     else if (stage != next.name)
       continue;
     if (next.name == "halide") {
-      backend::printKernels(compilation.module(), options.isas.back(), out);
+      backend::printKernels(compilation.module(), options.target, options.isas, out);
     } else {
       llvm::raw_os_ostream stream(out);
       compilation.module().print(stream);

@@ -16,6 +16,7 @@ enum class Product : std::uint8_t {
   Library,       ///< A C function for each `export kernel`.
 };
 
+/// A GPU has the number of its `runtime::GpuApi`.
 enum class Target : std::uint8_t { Cpu, Cuda, OpenCl };
 
 /// An argument of an exported kernel. An array is passed as `const WinnowArray *`. A scalar input

@@ -18,9 +18,11 @@ add_public_tablegen_target(winnow_dialect_tables)
 add_library(winnow_dialect STATIC
   Fusion/Clusters.cpp
   Fusion/Fuse.cpp
+  Fusion/Tiling.cpp
   IR/Subscripts.cpp
   IR/Verifiers.cpp
   IR/Winnow.cpp
+  Lowering/InsertTransfers.cpp
   Lowering/LowerChecks.cpp
   Lowering/LowerLosses.cpp
   Lowering/LowerToLinalg.cpp

@@ -42,7 +42,8 @@ def SkipDroppedRows : Winnow_FunctionPass<"skip-dropped-rows"> {
   let summary = "Runs the backward pass on the kept rows only";
   let description = [{
     When a matrix product sums over rows that a mask has made zero, every sum over those rows runs
-    on the mask's positions, and so does the work that feeds it.
+    on the mask's positions, and so does the work that feeds it. On a GPU it does nothing, since the
+    host would have to wait for the count.
   }];
 }
 
@@ -69,6 +70,10 @@ def HoistInvariants : Winnow_FunctionPass<"hoist-invariants"> {
 
 def LowerChecks : Winnow_FunctionPass<"lower-checks"> {
   let summary = "Turns each `winnow.require` into a search for its first failure, and a branch";
+  let description = [{
+    On a GPU, a training step or an exported kernel must not wait for the device. There a failure
+    goes to the fault log on the device, which the host reads when it next waits.
+  }];
   let dependentDialects = ["::mlir::scf::SCFDialect"];
 }
 
@@ -87,6 +92,10 @@ def Fuse : Winnow_ModulePass<"fuse"> {
     Stages that read each other row by row share a kernel, as do a matrix product and the
     elementwise work on its result. Equal kernels are emitted once.
   }];
+}
+
+def InsertTransfers : Winnow_FunctionPass<"insert-transfers"> {
+  let summary = "On a GPU, copies tensors to and from the host where the host uses or makes them";
 }
 
 def PlanMemory : Winnow_FunctionPass<"plan-memory"> {

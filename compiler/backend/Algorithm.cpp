@@ -17,6 +17,8 @@ using Halide::Expr;
 Halide::Type valueType(mlir::Type type) {
   if (type.isInteger(1))
     return Halide::Bool();
+  if (type.isF16() || type.isBF16() || type.isInteger(64))
+    return Halide::UInt(static_cast<int>(type.getIntOrFloatBitWidth()));
   return type.isIntOrIndex() ? Halide::Int(32)
                              : Halide::Float(static_cast<int>(type.getIntOrFloatBitWidth()));
 }
@@ -77,7 +79,11 @@ Expr applyScalarOp(mlir::Operation *op, const Exprs &operands) {
       .Case([&](arith::AddIOp) { return wrapping(std::plus(), a, b); })
       .Case([&](arith::SubIOp) { return wrapping(std::minus(), a, b); })
       .Case([&](arith::MulIOp) { return wrapping(std::multiplies(), a, b); })
+      .Case(
+          [&](arith::BitcastOp cast) { return Halide::reinterpret(valueType(cast.getType()), a); })
       .Case([&](arith::ShRUIOp) {
+        if (a.type().is_uint())
+          return a >> b;
         return wrapping([](const Expr &x, const Expr &y) { return x >> y; }, a, b);
       })
       .Case([&](arith::FloorDivSIOp) { return Halide::select(b < 0, (-a) / (-b), a / b); })
@@ -89,7 +95,7 @@ Expr applyScalarOp(mlir::Operation *op, const Exprs &operands) {
       .Case([&](arith::SelectOp) { return Halide::select(a, operands[1], b); })
       .Case<arith::CmpFOp, arith::CmpIOp>(
           [&](auto comparison) { return compare(comparison.getPredicate(), a, b); })
-      .Case<arith::IndexCastOp, arith::SIToFPOp, arith::FPToSIOp, arith::ExtFOp, arith::TruncFOp>(
+      .Case<arith::IndexCastOp, arith::SIToFPOp, arith::FPToSIOp, arith::TruncIOp>(
           [&](auto cast) { return Halide::cast(valueType(cast.getType()), a); })
       .Default([](mlir::Operation *other) -> Expr {
         throw std::logic_error("a kernel holds " + other->getName().getStringRef().str());
@@ -106,6 +112,19 @@ Expr identityOf(ir::Reduction kind, Halide::Type type) {
   if (kind == ir::Reduction::Sum)
     return constant(type, 0);
   return kind == ir::Reduction::Min ? type.max() : type.min();
+}
+
+Halide::RDom fillWithDomain(Exprs &positions, const Halide::Region &ranges) {
+  Halide::Region open;
+  for (size_t loop = positions.size(); loop-- > 0;)
+    if (!positions[loop].defined())
+      open.push_back(ranges[loop]);
+  Halide::RDom domain(open, "r");
+  int dimension = 0;
+  for (Expr &position : llvm::reverse(positions))
+    if (!position.defined())
+      position = domain[dimension++];
+  return domain;
 }
 
 Expr over(const Halide::RDom &domain, const Expr &element) {
@@ -125,7 +144,16 @@ Expr combine(ir::Reduction kind, const Expr &total, const Expr &element) {
                         element, total);
 }
 
-Algorithm::Algorithm(ir::KernelOp kernel) : op(kernel) {
+Vars makeVars(size_t rank) {
+  Vars vars;
+  for (size_t axis = 0; axis < rank; ++axis)
+    vars.emplace_back(std::string(1, static_cast<char>('i' + axis)));
+  return vars;
+}
+
+Algorithm::Algorithm(ir::KernelOp kernel, const Halide::Target &target)
+    : op(kernel),
+      convertsHalves(target.features_any_of({Halide::Target::F16C, Halide::Target::CUDA})) {
   for (mlir::BlockArgument argument : kernel.getBody().getArguments()) {
     std::string name = "argument" + std::to_string(argument.getArgNumber());
     mlir::Type element = mlir::getElementTypeOrSelf(argument);
@@ -178,6 +206,21 @@ Exprs Algorithm::extentsOf(mlir::Value array) {
   return extents;
 }
 
+std::optional<Expr> Algorithm::widthIfReadByRows(mlir::Value array) {
+  std::optional<Expr> width;
+  for (mlir::Operation *stage : stages()) {
+    for (const ir::Access &access : ir::accessesOf(stage)) {
+      if (access.array != array)
+        continue;
+      if (access.loops.size() != 2 || !access.followsRows() || access.loops[1] == 0U)
+        return std::nullopt;
+      if (std::optional<unsigned> loop = access.loops[1])
+        width = loopExtents(stage)[*loop];
+    }
+  }
+  return width;
+}
+
 Algorithm::Overrun::Overrun(const Expr &position, const Halide::Range &range) {
   Expr last = range.min + range.extent - 1;
   this->position = Halide::unsafe_promise_clamped(position, range.min, last);
@@ -217,6 +260,27 @@ Expr Algorithm::extract(mlir::tensor::ExtractOp extract, const Exprs &loops, Kno
   return loaded(read(extract.getTensor(), coordinates), extract.getType());
 }
 
+Expr Algorithm::convert(const Expr &value, mlir::Type from, mlir::Type to) const {
+  using namespace Halide;
+  Expr wide = value;
+  if (from.isBF16())
+    wide = reinterpret<float>(cast<uint32_t>(value) << 16);
+  else if (from.isF16())
+    wide = convertsHalves
+               ? cast<float>(reinterpret(Float(16), value))
+               : Internal::simplify(Internal::float16_to_float32(reinterpret(Float(16), value)));
+  if (to.isBF16()) {
+    // To nearest, and on a tie to even.
+    Expr bits = reinterpret<uint32_t>(cast<float>(wide));
+    return cast<uint16_t>((bits + 0x7fff + ((bits >> 16) & 1)) >> 16);
+  }
+  if (to.isF16())
+    return Internal::simplify(
+        reinterpret<uint16_t>(convertsHalves ? cast(Float(16), cast<float>(wide))
+                                             : Internal::float32_to_float16(cast<float>(wide))));
+  return cast(valueType(to), wide);
+}
+
 Expr Algorithm::translate(mlir::Value value, const Exprs &loops, Known &known) {
   if (auto found = known.find(value); found != known.end())
     return found->second;
@@ -226,6 +290,9 @@ Expr Algorithm::translate(mlir::Value value, const Exprs &loops, Known &known) {
     result = constant(valueType(value.getType()), *number);
   } else if (auto index = llvm::dyn_cast<mlir::linalg::IndexOp>(def)) {
     result = loops[index.getDim()];
+  } else if (llvm::isa<arith::ExtFOp, arith::TruncFOp>(def)) {
+    mlir::Value source = def->getOperand(0);
+    result = convert(translate(source, loops, known), source.getType(), value.getType());
   } else if (auto gather = llvm::dyn_cast<mlir::tensor::ExtractOp>(def)) {
     result = extract(gather, loops, known);
   } else {
@@ -262,6 +329,46 @@ Expr Algorithm::operand(ir::ArrayOp stage, size_t which, const Exprs &axes) {
   for (unsigned axis : subscripts.inputs[which])
     coordinates.push_back(axes[axis]);
   return read(input, coordinates);
+}
+
+Algorithm::Scatter Algorithm::scatter(ir::ScatterOp stage, bool loopsOverAllAxes) {
+  ir::Subscripts subscripts = ir::subscriptsOf(stage);
+  Exprs extents = loopExtents(stage);
+  Vars vars = makeVars(subscripts.result.size());
+  Exprs axes(extents.size());
+  for (auto [axis, var] : llvm::zip(subscripts.result, vars))
+    if (!loopsOverAllAxes || llvm::is_contained(subscripts.indexed, axis))
+      axes[axis] = var;
+  Halide::Region ranges;
+  for (const Expr &extent : extents)
+    ranges.emplace_back(0, extent);
+  Halide::RDom domain = fillWithDomain(axes, ranges);
+
+  Exprs targets = axes;
+  for (auto [which, axis] : llvm::enumerate(subscripts.indexed))
+    targets[axis] = Halide::max(Halide::min(operand(stage, which + 1, axes), extents[axis] - 1), 0);
+  Scatter scatter{.total = Halide::Func("scatter"),
+                  .domain = domain,
+                  .target = {},
+                  .update = over(domain, operand(stage, 0, axes))};
+  for (unsigned axis : llvm::reverse(subscripts.result))
+    scatter.target.push_back(targets[axis]);
+  scatter.total(reversed(vars)) = constant(scatter.update.type(), 0);
+  return scatter;
+}
+
+Halide::Func Algorithm::scan(ir::ScanOp stage) {
+  Expr length = loopExtents(stage).back();
+  Vars vars = makeVars(stage.getExtents().size());
+  Halide::Func running("scan");
+  running(reversed(vars)) = operand(stage, 0, asExprs(vars));
+  Halide::RDom r(1, Halide::max(length - 1, 0), "r");
+  Exprs here = reversed(asExprs(vars));
+  Exprs before = here;
+  here.front() = stage.getReverse() ? length - 1 - r : Expr(r);
+  before.front() = here.front() + (stage.getReverse() ? 1 : -1);
+  running(here) = combine(ir::Reduction::Sum, running(before), running(here));
+  return running;
 }
 
 } // namespace winnow::backend

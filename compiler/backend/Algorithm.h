@@ -11,13 +11,20 @@ namespace winnow::backend {
 /// Coordinates and extents are in the dialect's order, outermost first. Halide's is the reverse.
 using Exprs = std::vector<Halide::Expr>;
 
+using Vars = std::vector<Halide::Var>;
+
+/// One variable for each of `rank` axes.
+Vars makeVars(size_t rank);
+
+inline Exprs asExprs(const Vars &vars) { return {vars.begin(), vars.end()}; }
+
 template <typename T>
 std::vector<T> reversed(std::vector<T> items) {
   std::ranges::reverse(items);
   return items;
 }
 
-/// The type of an element in memory, where a bool is a byte.
+/// The type of an element in memory, where a bool is a byte and a half-width float its bits.
 Halide::Type storageType(mlir::Type element);
 
 class Algorithm {
@@ -41,7 +48,15 @@ public:
     Rows,     ///< Anything along the first axis.
   };
 
-  explicit Algorithm(ir::KernelOp kernel);
+  /// A Func of zeros, and the update that a schedule adds to it at `target`, over `domain`.
+  struct Scatter {
+    Halide::Func total;
+    Halide::RDom domain;
+    Exprs target;
+    Halide::Expr update;
+  };
+
+  Algorithm(ir::KernelOp kernel, const Halide::Target &target);
 
   [[nodiscard]] ir::KernelOp kernel() const { return op; }
   [[nodiscard]] std::vector<mlir::Operation *> stages() const;
@@ -53,6 +68,8 @@ public:
 
   Exprs loopExtents(mlir::Operation *stage);
   Exprs extentsOf(mlir::Value array);
+  /// The width of a matrix that every stage reads along its rows, and some stage in full.
+  std::optional<Halide::Expr> widthIfReadByRows(mlir::Value array);
   /// Tells the compiler the length of an input's rows, which a loop over them gives away.
   void assumeWidth(mlir::Value array, const Halide::Expr &width) { widths[array] = width; }
 
@@ -65,8 +82,9 @@ public:
   /// A value in the body of `stage` at one position of its loops, in its storage type.
   Halide::Expr evaluate(mlir::linalg::GenericOp stage, mlir::Value value, const Exprs &loops,
                         const std::optional<Overrun> &overrun = std::nullopt);
-  /// An input of a scatter or a scan at one position of its axes.
-  Halide::Expr operand(ir::ArrayOp stage, size_t which, const Exprs &axes);
+  /// The domain has the axes that are summed, and with `loopsOverAllAxes` those that stay, too.
+  Scatter scatter(ir::ScatterOp stage, bool loopsOverAllAxes);
+  Halide::Func scan(ir::ScanOp stage);
 
 private:
   using Known = llvm::DenseMap<mlir::Value, Halide::Expr>;
@@ -74,8 +92,13 @@ private:
   Halide::Expr translate(mlir::Value value, const Exprs &loops, Known &known);
   Halide::Expr extract(mlir::tensor::ExtractOp extract, const Exprs &loops, Known &known);
   Halide::Expr scalar(mlir::Value value);
+  /// An input of a scatter or a scan at one position of its axes.
+  Halide::Expr operand(ir::ArrayOp stage, size_t which, const Exprs &axes);
+  [[nodiscard]] Halide::Expr convert(const Halide::Expr &value, mlir::Type from,
+                                     mlir::Type to) const;
 
   ir::KernelOp op;
+  bool convertsHalves; ///< Whether the target has instructions for f16.
   std::vector<Halide::Argument> parameters;
   Known scalars;
   Known widths;
@@ -85,7 +108,10 @@ private:
 };
 
 Halide::Expr identityOf(ir::Reduction kind, Halide::Type type);
-/// `element`, tied to `domain`: Halide would not loop over a domain that a definition never mentions.
+/// Makes a domain over the ranges of the undefined `positions`, and puts its variables there.
+Halide::RDom fillWithDomain(Exprs &positions, const Halide::Region &ranges);
+/// `element`, tied to `domain`: Halide would not loop over a domain that a definition never
+/// mentions.
 Halide::Expr over(const Halide::RDom &domain, const Halide::Expr &element);
 /// One step of a reduction. It keeps IEEE meaning, so Halide cannot reorder it.
 Halide::Expr combine(ir::Reduction kind, const Halide::Expr &total, const Halide::Expr &element);

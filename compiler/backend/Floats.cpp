@@ -56,8 +56,10 @@ Expr polynomial(const Expr &x, const std::vector<double> &coefficients) {
 
 /// factor * (exp(r) - 1) / r, for |r| <= ln(2) / 2.
 Expr expSlope(const Expr &r, const Format &f, double factor) {
-  // For f32, a least-squares fit of the relative error at Chebyshev nodes; for f64, Taylor's series.
-  std::vector<double> coefficients{0.00137512791, 0.00836895178, 0.0416695387, 0.166665182, 0.499999886, 1};
+  // For f32, a least-squares fit of the relative error at Chebyshev nodes; for f64, Taylor's
+  // series.
+  std::vector<double> coefficients{0.00137512791, 0.00836895178, 0.0416695387,
+                                   0.166665182,   0.499999886,   1};
   if (!f.isSingle) {
     coefficients.clear();
     for (int power = 13; power >= 1; --power)
@@ -132,8 +134,8 @@ Expr tanh(const Expr &x) {
   Format f(x.type());
   // tanh |x| = -m / (m + 2) with m = exp(-2 |x|) - 1, which near zero must not be a difference.
   Expr r = mul(abs(x), f(-2));
-  Expr m =
-      select(less(f(-std::numbers::ln2 / 2), r), mul(r, expSlope(r, f, 1)), sub(floats::exp(r), f(1)));
+  Expr m = select(less(f(-std::numbers::ln2 / 2), r), mul(r, expSlope(r, f, 1)),
+                  sub(floats::exp(r), f(1)));
   Expr negative = div(m, add(m, f(2)));
   return select(less(x, f(0)), negative, negate(negative));
 }

@@ -1,7 +1,9 @@
 #include "compiler/backend/Kernels.h"
 
-#include "compiler/backend/CpuPasses.h"
-#include "compiler/backend/Tile.h"
+#include "compiler/backend/cpu/Passes.h"
+#include "compiler/backend/cpu/Tile.h"
+#include "compiler/backend/gpu/Block.h"
+#include "compiler/backend/gpu/Launches.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
@@ -10,6 +12,7 @@
 
 #include <atomic>
 #include <mutex>
+#include <sstream>
 
 namespace winnow::backend {
 namespace {
@@ -17,28 +20,52 @@ namespace {
 using namespace Halide;
 using runtime::Isa;
 
-Target targetFor(Isa isa) {
+/// One way to compile a kernel.
+struct Variant {
+  size_t slot; ///< In `runtime::Kernel::variants`.
+  std::string suffix;
+  Halide::Target target;
+};
+
+std::vector<Variant> variantsFor(winnow::Target target, llvm::ArrayRef<Isa> isas) {
   // The host has checked shapes, and the runtime owns threads and memory.
-  Target target("x86-64-linux-no_runtime-no_asserts-no_bounds_query");
-  if (isa >= Isa::Avx2)
-    target.set_features({Target::SSE41, Target::AVX, Target::AVX2, Target::FMA, Target::F16C});
-  if (isa >= Isa::Avx512)
-    target.set_features({Target::AVX512, Target::AVX512_Skylake});
-  return target;
+  auto with = [](const std::string &features) {
+    return Halide::Target("x86-64-linux-no_runtime-no_asserts-no_bounds_query" + features);
+  };
+  // The driver compiles PTX for its own GPU. Warp shuffles as used here need Volta or later.
+  if (target == winnow::Target::Cuda)
+    return {{.slot = 0, .suffix = "_cuda", .target = with("-cuda-cuda_capability_70")}};
+  if (target == winnow::Target::OpenCl)
+    return {{.slot = 0, .suffix = "_opencl", .target = with("-opencl-cl_doubles-cl_atomics64")}};
+  const std::string avx2 = "-sse41-avx-avx2-fma-f16c";
+  const std::array<Variant, runtime::isaCount> all{{
+      {.slot = 0, .suffix = "_baseline", .target = with("")},
+      {.slot = 1, .suffix = "_avx2", .target = with(avx2)},
+      {.slot = 2, .suffix = "_avx512", .target = with(avx2 + "-avx512-avx512_skylake")},
+  }};
+  std::vector<Variant> variants;
+  for (Isa isa : isas)
+    variants.push_back(all[static_cast<size_t>(isa)]);
+  return variants;
 }
 
-std::string nameOf(ir::KernelOp kernel, Isa isa) {
-  static constexpr std::array suffixes{"_baseline", "_avx2", "_avx512"};
-  return kernel.getSymName().str() + suffixes[static_cast<size_t>(isa)];
-}
-
-Module lower(ir::KernelOp kernel, Isa isa) {
-  Tile tile(kernel, targetFor(isa));
+Module lower(ir::KernelOp kernel, const Variant &variant) {
+  auto compile = [&](Pipeline pipeline, const std::vector<Argument> &arguments) {
+    return pipeline.compile_to_module(arguments, kernel.getSymName().str() + variant.suffix,
+                                      variant.target, LinkageType::ExternalPlusArgv);
+  };
+  if (variant.target.has_gpu_feature()) {
+    Block block(kernel, variant.target);
+    scheduleBlock(block);
+    Module module = compile(Pipeline(block.outputs()), block.arguments());
+    launchThroughRuntime(module, block.handle());
+    return module;
+  }
+  Tile tile(kernel, variant.target);
   scheduleTile(tile);
   Pipeline pipeline(tile.outputs());
   addCpuPasses(pipeline, tile.scratch());
-  return pipeline.compile_to_module(tile.arguments(), nameOf(kernel, isa), tile.target,
-                                    LinkageType::ExternalPlusArgv);
+  return compile(pipeline, tile.arguments());
 }
 
 /// Halide writes object code only to files.
@@ -65,7 +92,8 @@ void inParallel(size_t count, llvm::function_ref<void(size_t)> task) {
       for (size_t index = next++; index < count; index = next++)
         task(index);
     } catch (const Halide::Error &error) {
-      std::call_once(once, [&] { failure = std::make_exception_ptr(std::logic_error(error.what())); });
+      std::call_once(once,
+                     [&] { failure = std::make_exception_ptr(std::logic_error(error.what())); });
     } catch (...) {
       std::call_once(once, [&] { failure = std::current_exception(); });
     }
@@ -82,30 +110,46 @@ void inParallel(size_t count, llvm::function_ref<void(size_t)> task) {
 
 } // namespace
 
-std::vector<std::string> compileKernels(mlir::ModuleOp module, llvm::ArrayRef<Isa> isas) {
+std::vector<std::string> compileKernels(mlir::ModuleOp module, winnow::Target target,
+                                        llvm::ArrayRef<Isa> isas) {
   // The largest first, so that threads finish together.
   auto kernels = llvm::to_vector(module.getOps<ir::KernelOp>());
   llvm::stable_sort(kernels, [](ir::KernelOp a, ir::KernelOp b) {
     return a.getBody().front().getOperations().size() > b.getBody().front().getOperations().size();
   });
-  std::vector<std::string> objects(kernels.size() * isas.size());
+  std::vector<Variant> variants = variantsFor(target, isas);
+  std::vector<std::string> objects(kernels.size() * variants.size());
   inParallel(objects.size(), [&](size_t job) {
-    objects[job] = objectCode(lower(kernels[job / isas.size()], isas[job % isas.size()]));
+    objects[job] =
+        objectCode(lower(kernels[job / variants.size()], variants[job % variants.size()]));
   });
 
   for (ir::KernelOp kernel : kernels) {
     std::array<std::string, runtime::isaCount> symbols;
-    for (Isa isa : isas)
-      symbols[static_cast<size_t>(isa)] = nameOf(kernel, isa) + "_argv";
+    for (const Variant &variant : variants)
+      symbols[variant.slot] = kernel.getSymName().str() + variant.suffix + "_argv";
     kernel->setAttr("variants", mlir::Builder(kernel).getStrArrayAttr(
                                     llvm::to_vector_of<llvm::StringRef>(symbols)));
   }
   return objects;
 }
 
-void printKernels(mlir::ModuleOp module, Isa isa, std::ostream &out) {
-  for (ir::KernelOp kernel : module.getOps<ir::KernelOp>())
-    out << lower(kernel, isa);
+void printKernels(mlir::ModuleOp module, winnow::Target target, llvm::ArrayRef<Isa> isas,
+                  std::ostream &out) {
+  auto kernels = llvm::to_vector(module.getOps<ir::KernelOp>());
+  Variant variant = variantsFor(target, isas).back();
+  std::vector<std::ostringstream> texts(kernels.size());
+  inParallel(kernels.size(), [&](size_t which) {
+    Module lowered = lower(kernels[which], variant);
+    std::ostringstream &text = texts[which];
+    if (!variant.target.has_gpu_feature())
+      text << lowered;
+    for (const Buffer<> &buffer : lowered.buffers())
+      if (buffer.name().ends_with("_gpu_source_kernels"))
+        text << "// kernel " << lowered.name() << "\n" << static_cast<const char *>(buffer.data());
+  });
+  for (const std::ostringstream &text : texts)
+    out << text.view();
 }
 
 } // namespace winnow::backend

@@ -2,18 +2,21 @@
 #ifndef WINNOW_COMPILER_BACKEND_KERNELS_H
 #define WINNOW_COMPILER_BACKEND_KERNELS_H
 
+#include "compiler/Interface.h"
 #include "runtime/core/Abi.h"
 
 #include "mlir/IR/BuiltinOps.h"
 
 namespace winnow::backend {
 
-/// Compiles each kernel for each of `isas`, on all cores, and names the results in its `variants`
-/// attribute. Returns the object files.
-std::vector<std::string> compileKernels(mlir::ModuleOp module, llvm::ArrayRef<runtime::Isa> isas);
+/// Compiles each kernel, on all cores, and names the results in its `variants` attribute. For the
+/// CPU there is one for each of `isas`. Returns the object files.
+std::vector<std::string> compileKernels(mlir::ModuleOp module, Target target,
+                                        llvm::ArrayRef<runtime::Isa> isas);
 
-/// Prints the loops that Halide makes of each kernel.
-void printKernels(mlir::ModuleOp module, runtime::Isa isa, std::ostream &out);
+/// Prints what Halide makes of each kernel: its loops for the CPU, and PTX or OpenCL C for a GPU.
+void printKernels(mlir::ModuleOp module, Target target, llvm::ArrayRef<runtime::Isa> isas,
+                  std::ostream &out);
 
 } // namespace winnow::backend
 

@@ -1,6 +1,8 @@
 // The primitives that the standard library is written over. docs/language.md describes them.
 #include "compiler/frontend/Evaluator.h"
 
+#include "mlir/Dialect/SCF/IR/SCF.h"
+
 using namespace mlir;
 
 namespace winnow::frontend {
@@ -135,6 +137,33 @@ Object asNoise(Evaluator &e, Inputs inputs) {
                .extras = inputs.size() > 1 ? e.expect<Record>(inputs[1], "a record") : Record()};
 }
 
+Object words(Evaluator &e, Inputs inputs) {
+  Array array = e.stored(e.toFloat(e.toArray(inputs[0])));
+  List list{{Array(e.terms.map(Fn::High, array.term), array.dims)}};
+  if (array.element().isF64())
+    list.items.emplace_back(Array(e.terms.map(Fn::Low, array.term), array.dims));
+  return list;
+}
+
+/// A branch that the program really takes, where `if` would compute both sides.
+Object either(Evaluator &e, Inputs inputs) {
+  Array condition = e.toArray(inputs[0]);
+  if (!condition.isBool() || !condition.isOnHost() || condition.rank() != 0 ||
+      !e.around.axes.empty())
+    e.fail("`either` needs one condition that follows from sizes and params alone");
+  Type type = ir::tensorType(e.builder.getI32Type(), 0);
+  auto branch = e.builder.create<scf::IfOp>(e.terms.loc, type, condition.term.value, true);
+  for (auto [region, function] : llvm::zip(branch->getRegions(), inputs.drop_front())) {
+    OpBuilder::InsertionGuard guard(e.builder);
+    e.builder.setInsertionPointToStart(&region.front());
+    Array result = e.toArray(e.call(function, {}));
+    if (!result.isInteger() || result.rank() != 0)
+      e.fail("each side of `either` must give one whole number, not {0}", e.describe(result));
+    e.builder.create<scf::YieldOp>(e.terms.loc, e.materialize(result));
+  }
+  return Array(branch.getResult(0));
+}
+
 struct Builtin {
   const char *name;
   size_t fewest, most;
@@ -171,6 +200,9 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"with_derivative", 2, 2, elementwise<Fn::Surrogate>},
     {"random_bits", 0, 0, [](Evaluator &e, Inputs) -> Object { return e.randomBits(); }},
     {"as_noise", 1, 2, asNoise},
+    {"words", 1, 1, words},
+    {"either", 3, 3, either},
+    {"on_gpu", 0, 0, [](Evaluator &e, Inputs) -> Object { return e.boolean(e.isOnGpu()); }},
 });
 
 } // namespace
@@ -186,7 +218,10 @@ void defineBuiltins(Evaluator &evaluator, Scope &scope) {
       }
       if (inputs.size() < builtin.fewest || inputs.size() > builtin.most)
         evaluator.fail("`{0}` takes {1}{2} argument{3}, not {4}", builtin.name,
-                       builtin.fewest < builtin.most ? std::to_string(builtin.fewest) + (builtin.most == builtin.fewest + 1 ? " or " : " to ") : "",
+                       builtin.fewest < builtin.most
+                           ? std::to_string(builtin.fewest) +
+                                 (builtin.most == builtin.fewest + 1 ? " or " : " to ")
+                           : "",
                        builtin.most, builtin.most == 1 ? "" : "s", inputs.size());
       return builtin.apply(evaluator, inputs);
     };

@@ -160,7 +160,8 @@ Type Evaluator::elementNamed(const std::string &name) {
     return builder.getI1Type();
   if (name == "i32" || name == "class")
     return builder.getI32Type();
-  if (name == "f32" && product != Product::GradientCheck)
+  // Half-width floats are only stored. Maths on them is in f32.
+  if ((name == "f32" || name == "f16" || name == "bf16") && product != Product::GradientCheck)
     return builder.getF32Type();
   return name == "real" || name == "noise" ? nullptr : builder.getF64Type();
 }

@@ -60,6 +60,7 @@ public:
   /// The element type that a type's name stands for; null for `real`, which is any float.
   mlir::Type elementNamed(const std::string &name);
 
+  [[nodiscard]] bool isOnGpu() const { return ir::targetsGpu(body.getParentOp()); }
   mlir::Value classCount();
   void setClasses(const ast::Classes &declaration);
   [[nodiscard]] bool knowsClasses() const { return classes || classesDeclaration != nullptr; }

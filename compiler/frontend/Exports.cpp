@@ -93,7 +93,7 @@ private:
     auto isMatrix = [](const ast::Parameter &parameter) {
       const std::string &element = parameter.type->element.text;
       return parameter.type->sizes.size() == 2 &&
-             (element == "f32" || element == "f64" || element == "real");
+             llvm::is_contained({"real", "f16", "bf16", "f32", "f64"}, element);
     };
     auto next = llvm::find_if_not(kernel.parameters, isMatrix);
     logitCount = next - kernel.parameters.begin();
@@ -187,7 +187,9 @@ public:
   ExportedKernel run() {
     e.checksArguments = true;
     signature.bind([&](const ast::Parameter &parameter, Type element, ArrayRef<std::string> shape) {
-      return input(parameter.name.text, element, shape, "");
+      Type stored = storageOf(parameter, element);
+      Array argument = input(parameter.name.text, stored, shape, "");
+      return stored == element ? argument : e.convert(argument, element);
     });
     if (const auto *clauses = std::get_if<ast::Clauses>(&kernel.body))
       exportObjective(*clauses);
@@ -214,13 +216,40 @@ private:
     }
     if (shape.size() > WINNOW_MAX_RANK)
       e.fail("an array cannot have more than {0} dimensions", static_cast<int>(WINNOW_MAX_RANK));
-    Value tensor =
-        e.builder.create<ir::InputOp>(loc, ir::tensorType(element, shape.size()), name,
-                                      block.addArgument(e.builder.getType<ir::HandleType>(), loc));
+    bool hasWords = element.isInteger(32) && e.isOnGpu();
+    size_t rank = shape.size() + (hasWords ? 1 : 0);
+    Value handle = block.addArgument(e.builder.getType<ir::HandleType>(), loc);
+    Value tensor = e.builder.create<ir::InputOp>(loc, ir::tensorType(element, rank), name, handle);
     ir::Axes dims;
-    for (size_t axis = 0; axis < shape.size(); ++axis)
+    for (size_t axis = 0; axis < rank; ++axis)
       dims.push_back(e.terms.axis(e.builder.create<ir::ExtentOp>(loc, tensor, axis)));
-    return {{tensor, dims}, dims};
+    Array array({tensor, dims}, dims);
+    return hasWords ? narrow(array, name) : array;
+  }
+
+  /// A GPU kernel reads i32 and i64 alike, as one or two words along a last axis.
+  Array narrow(const Array &words, const std::string &name) {
+    ir::TermBuilder &terms = e.terms;
+    ir::Axis word = words.dims.back();
+    ir::Axes dims(ArrayRef(words.dims).drop_back());
+    ir::Term last = terms.sub(word->extent, terms.integer(1));
+    ir::Term low = terms.gather(words.term, ir::Binding{.axis = word, .index = terms.integer(0)});
+    ir::Term high = terms.gather(words.term, ir::Binding{.axis = word, .index = last});
+    ir::Term sign = terms.select(terms.map(Fn::Lt, {low, terms.integer(0)}), terms.integer(-1),
+                                 terms.integer(0));
+    e.require({terms.map(Fn::Or, {terms.map(Fn::Eq, {last, terms.integer(0)}),
+                                  terms.map(Fn::Eq, {high, sign})}),
+               dims},
+              {e.text("`" + name + "` holds a value that does not fit in 32 bits")});
+    return {low, dims};
+  }
+
+  /// The type that a parameter has in the caller's memory, given the one that its maths is in.
+  Type storageOf(const ast::Parameter &parameter, Type element) {
+    const std::string &name = parameter.type->element.text;
+    if (parameter.type->sizes.empty() || (name != "f16" && name != "bf16"))
+      return element;
+    return name == "f16" ? e.builder.getF16Type() : e.builder.getBF16Type();
   }
 
   void output(const std::string &name, const Array &array, const std::string &meaning) {
@@ -231,7 +260,8 @@ private:
         .name = name, .type = runtimeType(typed.element()), .shape = {}, .meaning = meaning});
     for (ir::Axis dim : array.dims)
       argument.shape.push_back(signature.nameOf(dim->extent));
-    results.push_back(array.rank() == 0 ? e.toHost(typed, name) : e.materialize(typed));
+    results.push_back(array.rank() == 0 && !e.isOnGpu() ? e.toHost(typed, name)
+                                                        : e.materialize(typed));
   }
 
   void exportValue(const ast::Expr &expr) {
@@ -271,7 +301,8 @@ private:
                          : "the mean loss");
     for (auto [model, gradient] : llvm::enumerate(gradients)) {
       requireFinite(e, gradient, "the gradient is NaN or infinite");
-      output(named("gradient", model), gradient,
+      Type stored = storageOf(kernel.parameters[model], gradient.element());
+      output(named("gradient", model), e.convert(gradient, stored),
              "of the loss, times the scale, with respect to `" +
                  kernel.parameters[model].name.text + "`");
     }

@@ -122,13 +122,16 @@ private:
 
 } // namespace
 
-Generated generate(MLIRContext &context, const Sources &sources, Product product,
+Generated generate(MLIRContext &context, const Sources &sources, Product product, Target target,
                    const std::string &libraryName) {
   checkNames(sources);
   Generated generated;
   OpBuilder builder(&context);
   Location nowhere = builder.getUnknownLoc();
   generated.module = ModuleOp::create(nowhere);
+  if (target != Target::Cpu)
+    generated.module.get()->setAttr(ir::gpuAttribute,
+                                    builder.getI32IntegerAttr(static_cast<int>(target)));
   auto addFunction = [&](const std::string &name, function_ref<void(Evaluator &)> build) {
     builder.setInsertionPointToEnd(generated.module->getBody());
     auto function = builder.create<func::FuncOp>(nowhere, name, builder.getFunctionType({}, {}));

@@ -17,7 +17,7 @@ struct Generated {
 
 /// Checks names, types and shapes as it goes, and throws a SpecError at the first mistake.
 Generated generate(mlir::MLIRContext &context, const Sources &sources, Product product,
-                   const std::string &libraryName);
+                   Target target, const std::string &libraryName);
 
 } // namespace winnow::frontend
 

@@ -96,8 +96,8 @@ private:
   }
 
   void check(const ast::Parameter &parameter) {
-    static const std::vector<std::string> types{"real",  "f32",  "f64",   "i32",
-                                                "class", "bool", "noise", "text"};
+    static const std::vector<std::string> types{"real", "f16",   "bf16", "f32",   "f64",
+                                                "i32",  "class", "bool", "noise", "text"};
     check(parameter.fallback);
     if (parameter.type) {
       requireAmong(parameter.type->element, types, "is not a type");

@@ -23,6 +23,12 @@ Cluster clusterFor(Operation *op) {
   if (auto array = dyn_cast<ArrayOp>(op))
     keepsRows &=
         isa<ScanOp>(op) ? kept.size() > 1 : !llvm::is_contained(subscriptsOf(array).indexed, 0U);
+  // On a GPU a scatter or a scan arranges its own threads, and the fault log is a few scalars.
+  auto keepsLog = [](Operation *user) {
+    return isa<CallOp>(user) && cast<CallOp>(user).getCallee() == "gpu_keep_fault_log";
+  };
+  if (targetsGpu(op) && (isa<ArrayOp>(op) || llvm::any_of(op->getUsers(), keepsLog)))
+    keepsRows = false;
   if (factorsOfProduct(op))
     cluster.kind = KernelKind::Product;
   else if (keepsRows || llvm::any_of(op->getUsers(), llvm::IsaPred<PartialsOp>))

@@ -1,4 +1,5 @@
 #include "dialect/Fusion/Clusters.h"
+#include "dialect/Fusion/Tiling.h"
 #include "dialect/Passes.h"
 #include "dialect/Support/Stages.h"
 #include "dialect/Support/Terms.h"
@@ -14,12 +15,6 @@ namespace winnow::ir {
 #include "dialect/Passes.h.inc"
 
 namespace {
-
-/// A few arrays of this many elements fit in a core's first cache.
-constexpr int32_t tileElements = 4096;
-constexpr int32_t tileRowMultiple = 16;
-constexpr int32_t productTileRows = 192;
-constexpr int32_t productTileColumns = 64;
 
 /// Splits a reduction across rows into one for each tile and a merge of those.
 void splitAcrossTiles(linalg::GenericOp stage) {
@@ -42,35 +37,6 @@ void splitAcrossTiles(linalg::GenericOp stage) {
   auto merge = buildStage(builder, loc, extents, kept, *kind, partials.getResult(), loops,
                           std::move(body), part);
   result.replaceAllUsesExcept(merge.getResult(0), partials);
-}
-
-/// Tiles depend on shapes alone, never on the machine's threads.
-SmallVector<Value> tileSizes(TermBuilder &terms, const Cluster &cluster) {
-  auto atLeastOne = [&](const Term &x) { return terms.map(Fn::Max, {x, terms.integer(1)}); };
-  if (cluster.kind == KernelKind::Whole)
-    return {};
-  if (cluster.kind == KernelKind::Product) {
-    // Equal shares, so that threads finish together.
-    auto ceilDiv = [&](const Term &a, const Term &b) {
-      return terms.add(terms.div(terms.sub(a, terms.integer(1)), b), terms.integer(1));
-    };
-    Term rows = atLeastOne(cluster.grid[0]);
-    return {ceilDiv(rows, ceilDiv(rows, terms.integer(productTileRows))).value,
-            terms.integer(productTileColumns).value};
-  }
-  Term rows = terms.integer(tileElements / 2);
-  for (Operation *stage : llvm::make_filter_range(cluster.ops, isStage)) {
-    Term fitting = terms.integer(tileElements);
-    SmallVector<Value> extents = loopExtents(stage);
-    for (Value extent : llvm::drop_begin(extents))
-      fitting = terms.div(fitting, atLeastOne(extent));
-    rows = terms.map(Fn::Min, {rows, fitting});
-  }
-  Term multiple = terms.integer(tileRowMultiple);
-  return {terms
-              .select(terms.map(Fn::Lt, {rows, multiple}), atLeastOne(rows),
-                      terms.mul(terms.div(rows, multiple), multiple))
-              .value};
 }
 
 /// Moves one cluster into a kernel, and launches that at the end of the block.
@@ -131,14 +97,19 @@ private:
   LaunchOp buildLaunch(StringRef name) {
     OpBuilder builder = OpBuilder::atBlockEnd(cluster.ops.front()->getBlock());
     TermBuilder terms(builder, loc);
-    SmallVector<Value> tile = tileSizes(terms, cluster);
+    auto stages = llvm::filter_to_vector(cluster.ops, isStage);
+    SmallVector<Value> tile;
+    if (!targetsGpu(stages.front()))
+      tile = cpuTile(terms, cluster.grid, stages);
+    else
+      for (int32_t size : gpuTile(kind, stages))
+        tile.push_back(terms.integer(size).value);
     SmallVector<Value> shapes;
     for (Value output : outputs) {
       Operation *stage = output.getDefiningOp();
       if (auto partials = dyn_cast<PartialsOp>(stage)) {
-        Term lastRow =
-            terms.map(Fn::Max, {terms.sub(cluster.grid[0], terms.integer(1)), terms.integer(0)});
-        shapes.push_back(terms.add(terms.div(lastRow, tile[0]), terms.integer(1)).value);
+        Term rows = terms.map(Fn::Max, {cluster.grid[0], terms.integer(1)});
+        shapes.push_back(terms.ceilDiv(rows, tile[0]).value);
         stage = partials.getSource().getDefiningOp();
       }
       llvm::append_range(shapes, resultExtents(stage));

@@ -11,7 +11,7 @@ class Winnow_Enum<string name, string summary, list<string> cases>
 
 def Winnow_Fn : Winnow_Enum<"Fn", "a function of scalars", [
   "copy", "cast", "neg", "abs", "not", "exp", "log", "sqrt", "tanh", "sin", "cos", "floor",
-  "add", "sub", "mul", "div", "mod", "pow", "min", "max", "and", "or", "eq", "ne", "lt", "le",
+  "high", "low", "add", "sub", "mul", "div", "mod", "pow", "min", "max", "and", "or", "eq", "ne", "lt", "le",
   "scale", "hash", "surrogate", "select"]>;
 
 def Winnow_Reduction : Winnow_Enum<"Reduction", "a reduction", ["sum", "min", "max"]>;
@@ -56,12 +56,13 @@ def Winnow_IotaOp : Winnow_ArrayOp<"iota"> {
 def Winnow_MapOp : Winnow_ArrayOp<"map", (ins Winnow_Fn:$fn), "$fn"> {
   let summary = "Applies a function of scalars at every position";
   let description = [{
-    On integers `div` and `mod` round down. Three functions have no counterpart in `arith`:
+    On integers `div` and `mod` round down. These functions have no counterpart in `arith`:
 
     - `scale(g, d)` is `g * d`, but 0 wherever `g` is 0. It is why a branch that was not taken has
       a zero gradient even when its own derivative is infinite.
     - `surrogate(a, b)` has the value of `a` and the derivative of `b`.
     - `hash(key, i)` mixes an integer into a key, for random draws.
+    - `high(x)` and `low(x)` are the first and last 32 bits of a float.
 
     ```mlir
     %shifted = winnow.map sub "ij,i->ij"(%z, %peak) over [%n, %k]

@@ -46,6 +46,8 @@ bool accepts(Fn fn, Type element) {
   case Fn::Sin:
   case Fn::Cos:
   case Fn::Floor:
+  case Fn::High:
+  case Fn::Low:
   case Fn::Pow:
   case Fn::Scale:
   case Fn::Surrogate:
@@ -113,7 +115,7 @@ LogicalResult MapOp::verify() {
                          << getElementTypeOrSelf(values.back());
   if (!accepts(getFn(), element))
     return emitOpError() << stringifyFn(getFn()) << " is not defined on " << element;
-  Type expected = isComparison(getFn()) ? IntegerType::get(getContext(), 1) : element;
+  Type expected = resultTypeOf(getFn(), element);
   if (getFn() != Fn::Cast && !hasElement(getResult(), expected))
     return emitOpError() << "must give " << expected;
   return success();

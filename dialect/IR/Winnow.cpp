@@ -3,6 +3,7 @@
 #include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/Math/IR/Math.h"
 #include "mlir/Dialect/Tensor/IR/Tensor.h"
+#include "mlir/IR/BuiltinOps.h"
 #include "mlir/IR/DialectImplementation.h"
 #include "llvm/ADT/TypeSwitch.h"
 
@@ -42,6 +43,17 @@ unsigned arityOf(Fn fn) {
   if (fn == Fn::Select)
     return 3;
   return fn < Fn::Add ? 1 : 2;
+}
+
+Type resultTypeOf(Fn fn, Type element) {
+  if (isComparison(fn) || fn == Fn::High || fn == Fn::Low)
+    return IntegerType::get(element.getContext(), isComparison(fn) ? 1 : 32);
+  return element;
+}
+
+std::optional<int> gpuApiOf(Operation *op) {
+  auto api = op->getParentOfType<ModuleOp>()->getAttrOfType<IntegerAttr>(gpuAttribute);
+  return api ? std::optional<int>(api.getInt()) : std::nullopt;
 }
 
 Subscripts subscriptsOf(ArrayOp op) {

@@ -42,6 +42,14 @@ unsigned arityOf(Fn fn);
 
 inline bool isComparison(Fn fn) { return fn >= Fn::Eq && fn <= Fn::Le; }
 
+/// The type of `fn` applied to values of type `element`, unless it is a cast.
+mlir::Type resultTypeOf(Fn fn, mlir::Type element);
+
+inline constexpr llvm::StringLiteral gpuAttribute = "winnow.gpu";
+/// The runtime's number for the GPU API that the module around `op` targets, if it does.
+std::optional<int> gpuApiOf(mlir::Operation *op);
+inline bool targetsGpu(mlir::Operation *op) { return gpuApiOf(op).has_value(); }
+
 /// The subscripts of an op that has been verified.
 Subscripts subscriptsOf(ArrayOp op);
 

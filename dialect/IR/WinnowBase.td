@@ -15,7 +15,8 @@ def Winnow_Dialect : Dialect {
     A tensor's type gives its rank and element. Its sizes are `i32` operands of the op that makes
     it, so one form serves sizes that a spec states and sizes that come from the data, and two
     sizes are known to agree when they are the same value. A plain scalar lives on the host; a
-    tensor of rank 0 lives where kernels run.
+    tensor of rank 0 lives where kernels run. A module whose kernels run on a GPU has the attribute
+    `winnow.gpu`, with the runtime's number for its API.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
                            "::mlir::tensor::TensorDialect"];
@@ -36,7 +37,7 @@ def Winnow_Text : Winnow_Type<"Text", "text", "text">;
 def Winnow_Handle : Winnow_Type<"Handle", "handle", "a pointer from the caller">;
 def Winnow_Slot : Winnow_Type<"Slot", "slot", "the memory of an array">;
 
-def Winnow_Scalar : AnyTypeOf<[I1, I32, F32, F64]>;
+def Winnow_Scalar : AnyTypeOf<[I1, I32, F16, BF16, F32, F64]>;
 def Winnow_Tensor : RankedTensorOf<[Winnow_Scalar]>;
 def Winnow_FloatTensor : RankedTensorOf<[F32, F64]>;
 

@@ -16,8 +16,12 @@ namespace winnow::ir {
 
 namespace {
 
+// As the runtime has them.
+constexpr int32_t faultLogSize = 8;
+constexpr double noFault = -1e300;
 constexpr int32_t badData = 1;
 constexpr int32_t badArgument = 2;
+
 constexpr int32_t nowhere = std::numeric_limits<int32_t>::max();
 
 std::string prefixFor(Location loc) {
@@ -52,18 +56,59 @@ public:
   CheckLowering(TermBuilder &terms, RequireOp check)
       : terms(terms), check(check), node(terms.open(check)) {}
 
-  void run(Operation *before) {
+  /// Whether the check can go to the fault log, and should.
+  bool isForLog() {
+    bool mustNotWait = check->getParentOfType<scf::ForOp>() ||
+                       !check->getParentOfType<func::FuncOp>().getOps<OutputOp>().empty();
+    auto isText = [](const Term &piece) { return isa<TextType>(piece.element()); };
+    auto message = llvm::drop_begin(node.inputs);
+    return targetsGpu(check) && checksTensor(check) && mustNotWait &&
+           node.inputs.size() - llvm::count_if(message, isText) <= faultLogSize &&
+           llvm::all_of(message, [&](const Term &piece) {
+             return !isText(piece) || piece.value.getDefiningOp<TextOp>();
+           });
+  }
+
+  void branchBefore(Operation *before) {
     terms.moveTo(check);
     Term first = firstFailure();
     terms.builder.setInsertionPoint(before);
     Term position = terms.toHost(first);
-    auto branch = terms.builder.create<scf::IfOp>(
-        terms.loc, terms.map(Fn::Ne, {position, terms.integer(nowhere)}).value, false);
+    auto branch = terms.builder.create<scf::IfOp>(terms.loc, fails(position).value, false);
     terms.builder.setInsertionPointToStart(branch.thenBlock());
-    raise(position);
+    say(terms.text(prefixFor(check.getLoc())));
+    for (const Term &piece : messageAt(position))
+      say(piece);
+    terms.builder.create<CallOp>(terms.loc, "raise",
+                                 terms.integer(check.getOfCall() ? badArgument : badData).value);
+  }
+
+  /// The entry of the log along `places` if the check fails, and `otherwise` if it holds.
+  Term logEntry(Axis places, const Term &otherwise) {
+    Term position = firstFailure();
+    std::string text = prefixFor(check.getLoc());
+    SmallVector<Term> numbers{Term()};
+    for (const Term &piece : messageAt(position)) {
+      auto words = piece.value.getDefiningOp<TextOp>();
+      text += words ? words.getValue() : "\1";
+      if (!words)
+        numbers.push_back(piece);
+    }
+    numbers.front() = terms.builder
+                          .create<CallOp>(terms.loc, terms.builder.getI32Type(), true,
+                                          "gpu_fault_kind", terms.text(text).value)
+                          .getResult(0);
+    Term entry = terms.like(otherwise, 0);
+    for (auto [place, number] : llvm::enumerate(numbers))
+      entry = terms.select(
+          terms.map(Fn::Eq, {terms.iota(places), terms.integer(static_cast<int32_t>(place))}),
+          terms.cast(number, entry.element()), entry);
+    return terms.select(fails(position), entry, otherwise);
   }
 
 private:
+  Term fails(const Term &position) { return terms.map(Fn::Ne, {position, terms.integer(nowhere)}); }
+
   /// Numbers the positions along the axes that the message needs, and takes the least that fails.
   Term firstFailure() {
     quoted = axesOf(ArrayRef(node.inputs).drop_front());
@@ -76,30 +121,29 @@ private:
                         node.axes);
   }
 
-  void raise(Term position) {
-    DenseMap<Axis, Value> coordinates;
+  /// The pieces of the message at a position, on the host if the position is.
+  SmallVector<Term> messageAt(Term position) {
+    bool isOnHost = !isTensor(position.value);
+    SmallVector<Binding> coordinates;
     for (Axis axis : llvm::reverse(quoted)) {
-      coordinates[axis] = terms.map(Fn::Mod, {position, axis->extent}).value;
+      coordinates.push_back({.axis = axis, .index = terms.map(Fn::Mod, {position, axis->extent})});
       position = terms.div(position, axis->extent);
     }
-    say(terms.text(prefixFor(check.getLoc())));
-    for (const Term &piece : llvm::drop_begin(node.inputs))
-      say(read(piece, coordinates));
-    terms.builder.create<CallOp>(terms.loc, "raise",
-                                 terms.integer(check.getOfCall() ? badArgument : badData).value);
-  }
-
-  Term read(const Term &piece, const DenseMap<Axis, Value> &coordinates) {
-    if (!isTensor(piece.value))
-      return piece;
-    if (piece.value.getDefiningOp<IotaOp>())
-      return coordinates.at(piece.axes.front());
+    auto coordinate = [&](Axis axis) {
+      return llvm::find_if(coordinates, [&](const Binding &b) { return b.axis == axis; })->index;
+    };
     OpBuilder &builder = terms.builder;
-    auto indices = llvm::map_to_vector(piece.axes, [&](Axis axis) -> Value {
-      return builder.create<arith::IndexCastOp>(terms.loc, builder.getIndexType(),
-                                                coordinates.at(axis));
+    return llvm::map_to_vector(llvm::drop_begin(node.inputs), [&](const Term &piece) -> Term {
+      if (piece.value.getDefiningOp<IotaOp>())
+        return coordinate(piece.axes.front());
+      if (!isOnHost || !isTensor(piece.value))
+        return terms.gather(piece, coordinates);
+      auto indices = llvm::map_to_vector(piece.axes, [&](Axis axis) -> Value {
+        return builder.create<arith::IndexCastOp>(terms.loc, builder.getIndexType(),
+                                                  coordinate(axis).value);
+      });
+      return builder.create<tensor::ExtractOp>(terms.loc, piece.value, indices).getResult();
     });
-    return builder.create<tensor::ExtractOp>(terms.loc, piece.value, indices).getResult();
   }
 
   void say(const Term &piece) {
@@ -116,21 +160,44 @@ private:
   Axes quoted;
 };
 
+/// Logs the first of `checks` that fails, unless the log already holds a fault.
+void updateLog(TermBuilder &terms, ArrayRef<RequireOp> checks, Operation *before) {
+  terms.moveTo(before);
+  Type f64 = terms.builder.getF64Type();
+  Axis places = terms.axis(terms.integer(faultLogSize).value);
+  Term empty = terms.constant(f64, noFault);
+  Term entry = empty;
+  for (RequireOp check : llvm::reverse(checks))
+    entry = CheckLowering(terms, check).logEntry(places, entry);
+  auto fetch = terms.builder.create<CallOp>(terms.loc, tensorType(f64, 1), false, "gpu_fault_log",
+                                            ValueRange());
+  Term log(fetch.getResult(0), places);
+  terms.builder.create<CallOp>(terms.loc, "gpu_keep_fault_log",
+                               terms.select(terms.map(Fn::Eq, {log, empty}), entry, log).value);
+}
+
 struct LowerChecks : impl::LowerChecksBase<LowerChecks> {
   void runOnOperation() override {
     eraseRedundantChecks();
-    SmallVector<std::pair<RequireOp, Operation *>> plan;
-    for (RequireOp check : collect<RequireOp>(getOperation())) {
+    OpBuilder builder(&getContext());
+    TermBuilder terms(builder, getOperation().getLoc());
+    SmallVector<RequireOp> checks = collect<RequireOp>(getOperation());
+    SmallVector<std::pair<RequireOp, Operation *>> branching;
+    llvm::MapVector<Operation *, SmallVector<RequireOp>> logged;
+    for (RequireOp check : checks) {
       Operation *before = check;
       while (checksTensor(check) && !settlesChecks(before))
         before = before->getNextNode();
-      plan.emplace_back(check, before);
+      if (CheckLowering(terms, check).isForLog())
+        logged[before].push_back(check);
+      else
+        branching.emplace_back(check, before);
     }
-    OpBuilder builder(&getContext());
-    TermBuilder terms(builder, getOperation().getLoc());
-    for (auto [check, before] : plan)
-      CheckLowering(terms, check).run(before);
-    for (auto [check, before] : plan)
+    for (const auto &[before, group] : logged)
+      updateLog(terms, group, before);
+    for (auto [check, before] : branching)
+      CheckLowering(terms, check).branchBefore(before);
+    for (RequireOp check : checks)
       check.erase();
   }
 

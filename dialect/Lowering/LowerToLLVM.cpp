@@ -123,6 +123,10 @@ private:
 
   Type lowered(Type type) const { return isa<WinnowDialect>(type.getDialect()) ? pointer : type; }
 
+  std::string onTarget(StringRef callee) {
+    return (targetsGpu(function) ? "gpu_" : "") + callee.str();
+  }
+
   Value integer(int64_t value) { return builder.create<LLVM::ConstantOp>(i32, value); }
 
   void rewriteSignature() {
@@ -217,9 +221,10 @@ private:
   }
 
   Results lower(ResizeOp op) {
-    checkedCall("resize", {context, op->getOperand(0), integer(runtimeTypeCode(op.getElement())),
-                           integer(static_cast<int64_t>(op.getExtents().size())),
-                           pack(i32, op.getExtents())});
+    checkedCall(onTarget("resize"),
+                {context, op->getOperand(0), integer(runtimeTypeCode(op.getElement())),
+                 integer(static_cast<int64_t>(op.getExtents().size())),
+                 pack(i32, op.getExtents())});
     return {};
   }
 
@@ -240,8 +245,9 @@ private:
       Value value = stored(argument);
       return value.getType() == pointer ? value : pack(value.getType(), value);
     });
-    checkedCall("launch", {context, builder.create<LLVM::AddressOfOp>(pointer, op.getKernel()),
-                           pack(i32, grid), pack(pointer, arguments)});
+    checkedCall(onTarget("launch"),
+                {context, builder.create<LLVM::AddressOfOp>(pointer, op.getKernel()),
+                 pack(i32, grid), pack(pointer, arguments)});
     return {};
   }
 
@@ -285,6 +291,7 @@ struct LowerToLLVM : impl::LowerToLLVMBase<LowerToLLVM> {
     }
     for (func::FuncOp function : collect<func::FuncOp>(module))
       FunctionLowering(function, globals).run();
+    module->removeAttr(gpuAttribute);
     if (failed(lowerUpstreamOps()))
       signalPassFailure();
   }

@@ -20,9 +20,7 @@ public:
 
   void run() {
     terms.moveTo(train);
-    Term rows = train.getRows();
-    steps =
-        terms.add(terms.div(terms.sub(rows, terms.integer(1)), train.getBatch()), terms.integer(1));
+    steps = terms.ceilDiv(train.getRows(), train.getBatch());
     rewriter.create<CallOp>(
         loc, "begin_training",
         ValueRange{terms.text(train.getTitle()).value, train.getEpochs(), steps.value});
@@ -69,6 +67,7 @@ private:
   }
 
   State buildStep(Value epoch, const Term &firstStep, Value batch, Value order, ValueRange state) {
+    onGpu("gpu_begin_step");
     Term begin = terms.mul(batch, train.getBatch());
     Term count = terms.map(Fn::Min, {train.getBatch(), terms.sub(train.getRows(), begin)});
     Axis all = terms.axis(train.getRows());
@@ -80,9 +79,15 @@ private:
         train.getStep(),
         {epoch, terms.add(firstStep, batch).value, count.value, terms.materialize(rows, taken)},
         state);
+    onGpu("gpu_end_step");
     record(schedules, terms.map(Fn::Eq, {batch, terms.integer(0)}).value);
     rewriter.create<CallOp>(loc, "end_step", ValueRange());
     return next;
+  }
+
+  void onGpu(StringRef callee) {
+    if (targetsGpu(train))
+      rewriter.create<CallOp>(loc, callee, ValueRange());
   }
 
   void record(ArrayRef<ScheduleOp> schedules, Value isFirstStep) {

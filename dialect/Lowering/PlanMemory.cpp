@@ -66,6 +66,8 @@ public:
     }
     for (scf::ForOp loop : collect<scf::ForOp>(function))
       dropState(loop);
+    for (scf::IfOp branch : collect<scf::IfOp>(function))
+      dropResults(branch);
   }
 
 private:
@@ -80,8 +82,17 @@ private:
     return llvm::map_to_vector(values, [&](Value value) { return lowered(value); });
   }
 
+  /// Calls the form of a runtime function that is for the memory in which kernels work.
   void call(Location loc, StringRef callee, ValueRange arguments) {
-    builder.create<CallOp>(loc, callee, arguments);
+    builder.create<CallOp>(loc, (isGpu ? "gpu_" : "") + callee.str(), arguments);
+  }
+
+  void release(Location loc, Value value) {
+    auto source = value.getDefiningOp<CallOp>();
+    if (source && source.getCallee() != "gpu_upload")
+      builder.create<CallOp>(loc, "release", lowered(value));
+    else
+      call(loc, "release", lowered(value));
   }
 
   Value copyOf(Value slot, Location loc) {
@@ -108,12 +119,11 @@ private:
             if (lower(typed))
               obsolete.push_back(op);
           })
-          .Case([&](scf::ForOp loop) { lower(loop); })
-          .Case([&](scf::IfOp branch) { plan(*branch.thenBlock()); });
+          .Case<scf::ForOp, scf::IfOp>([&](auto typed) { lower(typed); });
       builder.setInsertionPointAfter(op);
       for (Value value : dying.lookup(op))
         if (!consumed.contains(value))
-          call(op->getLoc(), "release", lowered(value));
+          release(op->getLoc(), value);
     }
   }
 
@@ -141,10 +151,12 @@ private:
     auto integer = [&](double value) {
       return buildConstant(builder, loc, builder.getI32Type(), value);
     };
+    // On a GPU, integers come with an axis of their own for their words.
+    size_t rank = rankOf(op) - (isGpu && op.getType().getElementType().isInteger(32) ? 1 : 0);
     call(loc, "bind_input",
          {op.getHandle(), builder.create<TextOp>(loc, op.getName()),
           integer(runtimeTypeCode(op.getType().getElementType())),
-          integer(static_cast<double>(rankOf(op))), slots[op] = newSlot()});
+          integer(static_cast<double>(rank)), slots[op] = newSlot()});
     return true;
   }
 
@@ -186,9 +198,12 @@ private:
     for (auto [argument, input] :
          llvm::zip(launch.getArguments(), kernel.getBody().getArguments())) {
       // In a loop only state is worth it, and other reuse would mix up its slots.
-      bool suits = isa<BlockArgument>(argument) || launch->getParentOp() == function;
-      if (isTensor(argument) && suits && canConsume(launch, argument) &&
-          canOverwrite(input, kernel.getOutputs()[result.getResultNumber()]) &&
+      bool suits = isa<BlockArgument>(argument) || argument.getDefiningOp<CallOp>() ||
+                   launch->getParentOp() == function;
+      // A GPU may compute an output again for each stage that reads it.
+      Value output = kernel.getOutputs()[result.getResultNumber()];
+      if (isTensor(argument) && suits && (!isGpu || output.hasOneUse()) &&
+          canConsume(launch, argument) && canOverwrite(input, output) &&
           consumed.insert(argument).second)
         return lowered(argument);
     }
@@ -235,9 +250,34 @@ private:
         from = copyOf(from, loc);
     for (auto [from, to] : llvm::zip(next, state))
       if (from != to)
-        call(loc, "swap", {from, to});
+        builder.create<CallOp>(loc, "swap", ValueRange{from, to});
     builder.create<scf::YieldOp>(loc);
     obsolete.push_back(yield);
+  }
+
+  void lower(scf::IfOp branch) {
+    for (Value result : branch.getResults())
+      slots[result] = newSlot();
+    for (Region &region : branch->getRegions()) {
+      if (region.empty())
+        continue;
+      plan(region.front());
+      Operation *yield = region.front().getTerminator();
+      builder.setInsertionPoint(yield);
+      for (auto [value, result] : llvm::zip(yield->getOperands(), branch.getResults()))
+        call(branch.getLoc(), "copy", {lowered(value), lowered(result)});
+      yield->setOperands({});
+    }
+  }
+
+  void dropResults(scf::IfOp branch) {
+    builder.setInsertionPoint(branch);
+    auto plain = builder.create<scf::IfOp>(branch.getLoc(), TypeRange(), branch.getCondition(),
+                                           false, false);
+    plain.getThenRegion().takeBody(branch.getThenRegion());
+    plain.getElseRegion().takeBody(branch.getElseRegion());
+    branch->dropAllUses();
+    branch.erase();
   }
 
   /// Once no op uses a loop's tensors, the loop need not carry them.
@@ -252,6 +292,7 @@ private:
   }
 
   func::FuncOp function;
+  bool isGpu = targetsGpu(function);
   OpBuilder builder;
   unsigned slotCount = 0;
   DenseMap<Value, Value> slots;

@@ -29,7 +29,17 @@ public:
       return make<arith::SIToFPOp>(to, x);
     if (to.isInteger())
       return make<arith::FPToSIOp>(to, saturate(x));
-    return to.isF64() ? make<arith::ExtFOp>(to, x) : make<arith::TruncFOp>(to, x);
+    bool widens = to.getIntOrFloatBitWidth() > from.getIntOrFloatBitWidth();
+    return widens ? make<arith::ExtFOp>(to, x) : make<arith::TruncFOp>(to, x);
+  }
+
+  Value word(Value x, bool isHigh) {
+    unsigned width = x.getType().getIntOrFloatBitWidth();
+    Value all = make<arith::BitcastOp>(builder.getIntegerType(width), x);
+    if (width == 32)
+      return all;
+    return make<arith::TruncIOp>(builder.getI32Type(),
+                                 make<arith::ShRUIOp>(all, like(all, isHigh ? 32 : 0)));
   }
 
   Value compare(Fn fn, Value a, Value b) {
@@ -176,6 +186,8 @@ Value buildScalar(OpBuilder &builder, Location loc, Fn fn, ValueRange operands, 
     return a;
   if (fn == Fn::Cast)
     return scalars.cast(a, result);
+  if (fn == Fn::High || fn == Fn::Low)
+    return scalars.word(a, fn == Fn::High);
   if (fn == Fn::Select)
     return scalars.make<arith::SelectOp>(a, operands[1], b);
   if (isComparison(fn))
@@ -219,6 +231,8 @@ double largestFinite(Type type) {
 int runtimeTypeCode(Type element) {
   if (element.isInteger())
     return element.isInteger(1) ? 0 : 1;
+  if (element.isF16() || element.isBF16())
+    return element.isF16() ? 5 : 6;
   return element.isF32() ? 2 : 3;
 }
 

@@ -161,6 +161,18 @@ SmallVector<Access> accessesOf(Operation *stage) {
   return accesses;
 }
 
+unsigned innermostLoop(Operation *stage) {
+  auto loop = static_cast<unsigned>(loopExtents(stage).size() - 1);
+  size_t widest = 0;
+  for (const Access &access : accessesOf(stage)) {
+    if (access.loops.size() > widest && access.loops.back()) {
+      widest = access.loops.size();
+      loop = access.loops.back().value_or(loop);
+    }
+  }
+  return loop;
+}
+
 bool isElementwise(Operation *stage) {
   auto generic = dyn_cast<linalg::GenericOp>(stage);
   return generic && generic.getNumReductionLoops() == 0;

@@ -46,6 +46,9 @@ struct Access {
 };
 llvm::SmallVector<Access> accessesOf(mlir::Operation *stage);
 
+/// The loop along which a stage's widest input lies in memory.
+unsigned innermostLoop(mlir::Operation *stage);
+
 bool isElementwise(mlir::Operation *stage);
 
 /// How a stage combines its elements, if it has reduction loops.

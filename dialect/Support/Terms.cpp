@@ -225,11 +225,15 @@ Term TermBuilder::buildMap(Fn fn, ArrayRef<Term> inputs, Type element) {
 Term TermBuilder::map(Fn fn, ArrayRef<Term> inputs) {
   if (std::optional<Term> simpler = simplify(fn, inputs))
     return *simpler;
-  return buildMap(fn, inputs, isComparison(fn) ? builder.getI1Type() : inputs.back().element());
+  return buildMap(fn, inputs, resultTypeOf(fn, inputs.back().element()));
 }
 
 Term TermBuilder::cast(const Term &term, Type element) {
   return term.element() == element ? term : buildMap(Fn::Cast, term, element);
+}
+
+Term TermBuilder::ceilDiv(const Term &a, const Term &b) {
+  return add(div(sub(a, integer(1)), b), integer(1));
 }
 
 Term TermBuilder::inRange(const Term &index, Value extent) {

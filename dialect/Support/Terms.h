@@ -93,6 +93,7 @@ public:
   Term select(const Term &condition, const Term &yes, const Term &no) {
     return map(Fn::Select, {condition, yes, no});
   }
+  Term ceilDiv(const Term &a, const Term &b);
   Term inRange(const Term &index, mlir::Value extent);
   Term isFinite(const Term &term);
 

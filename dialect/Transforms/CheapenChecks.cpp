@@ -23,7 +23,8 @@ public:
     if (!node.isSum() || node.axes.size() != 2 || node.result.axes != Axes{node.axes[0]})
       return;
     std::optional<Node> exponential = match(node.inputs[0], Fn::Exp);
-    std::optional<Node> shifted = exponential ? match(exponential->inputs[0], Fn::Sub) : std::nullopt;
+    std::optional<Node> shifted =
+        exponential ? match(exponential->inputs[0], Fn::Sub) : std::nullopt;
     if (!shifted || shifted->inputs[0].axes != node.axes ||
         !isPeakOf(shifted->inputs[1], shifted->inputs[0]))
       return;
@@ -96,7 +97,8 @@ private:
 
   bool picksOneColumn(const Term &condition, Axis columns) {
     std::optional<Node> equal = match(condition, Fn::Eq);
-    return equal && equal->inputs[0].value.getDefiningOp<IotaOp>() && !equal->inputs[1].has(columns);
+    return equal && equal->inputs[0].value.getDefiningOp<IotaOp>() &&
+           !equal->inputs[1].has(columns);
   }
 
   /// Checks the row totals instead. The checks between keep their order, by moving as well.

@@ -176,8 +176,9 @@ private:
       std::optional<Fn> fn = node.fn();
       Term contribution = fn ? pullBack(terms, node, *fn, which, g) : pullBack(terms, node, g);
       if (!isa<GatherOp>(op))
-        contribution = terms.reduce(Reduction::Sum, contribution,
-                                    without(without(node.axes, node.indexed), input.axes), input.axes);
+        contribution =
+            terms.reduce(Reduction::Sum, contribution,
+                         without(without(node.axes, node.indexed), input.axes), input.axes);
       accumulate(input, contribution);
     }
     return success();

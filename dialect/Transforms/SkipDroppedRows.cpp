@@ -111,6 +111,8 @@ private:
 
 struct SkipDroppedRows : impl::SkipDroppedRowsBase<SkipDroppedRows> {
   void runOnOperation() override {
+    if (targetsGpu(getOperation()))
+      return;
     OpBuilder builder(&getContext());
     TermBuilder terms(builder, getOperation().getLoc());
     SetVector<Value> masks;

@@ -43,7 +43,8 @@ public:
                       (node.fn() == Fn::Div && isScaled(node.inputs[1]));
     if (needsRange)
       value = terms.replace(node, terms.mul(terms.map(Fn::Exp, form->exponent), form->mantissa));
-    known.try_emplace(value, Entry{.axes = node.result.axes, .form = *form, .isPositive = isPositive(node)});
+    known.try_emplace(
+        value, Entry{.axes = node.result.axes, .form = *form, .isPositive = isPositive(node)});
   }
 
 private:

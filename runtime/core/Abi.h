@@ -86,8 +86,8 @@ WinnowStatus winnow_deliver(WinnowContext *, Tensor *tensor);
 
 /// The position of the value that a stable ascending sort of `values` (f32 or f64, one axis) puts
 /// at `place`, which is clamped; 0 if there are none. NaN sorts last, and -0 equals 0. O(n).
-WinnowStatus winnow_nth_smallest(WinnowContext *, const Tensor *values, std::int32_t place,
-                                 std::int32_t *position);
+WinnowStatus winnow_nth_smallest_on_host(WinnowContext *, const Tensor *values, std::int32_t place,
+                                         std::int32_t *position);
 /// The positions, as i32 and in order, at which `mask` holds.
 WinnowStatus winnow_positions(WinnowContext *, const Tensor *mask, Tensor *positions);
 /// The inverse of a square f32 or f64 matrix, in its type but computed in f64, and an estimate of

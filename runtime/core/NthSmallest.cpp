@@ -172,8 +172,8 @@ WinnowStatus nthSmallest(WinnowContext &context, const Tensor &values, std::int3
 
 } // namespace
 
-WinnowStatus winnow_nth_smallest(WinnowContext *context, const Tensor *values, std::int32_t place,
-                                 std::int32_t *position) {
+WinnowStatus winnow_nth_smallest_on_host(WinnowContext *context, const Tensor *values,
+                                         std::int32_t place, std::int32_t *position) {
   *position = 0;
   if (values->size() == 0)
     return WINNOW_OK;

@@ -36,6 +36,7 @@ class WinnowArray(ctypes.Structure):
         ("rank", ctypes.c_int32),
         ("shape", ctypes.c_int64 * MAX_RANK),
         ("strides", ctypes.c_int64 * MAX_RANK),
+        ("device", ctypes.c_int),
     )
 
 

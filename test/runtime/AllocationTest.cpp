@@ -43,7 +43,7 @@ void useEverything(Call &call, int round) {
   call.owner.check(winnow_invert(context, call.slots[0], call.slots[1], &conditioning));
 
   int position = 0;
-  call.owner.check(winnow_nth_smallest(context, call.fill(2, values), round, &position));
+  call.owner.check(winnow_nth_smallest_on_host(context, call.fill(2, values), round, &position));
   std::vector<std::uint8_t> mask(1000);
   std::fill_n(mask.begin(), 100 * round, 1);
   call.owner.check(winnow_positions(context, call.fill(2, mask), call.slots[3]));

@@ -23,7 +23,7 @@ protected:
     fill(0, values);
     for (const int place : places) {
       int position = -1;
-      ASSERT_OK(winnow_nth_smallest(context, slots[0], place, &position));
+      ASSERT_OK(winnow_nth_smallest_on_host(context, slots[0], place, &position));
       ASSERT_EQ(position, order[std::clamp(place, 0, size - 1)]) << place << " of " << size;
     }
   }
@@ -69,7 +69,7 @@ TEST_F(Selection, IsRightWhenItsSampleMisleads) {
     fill(0, values);
     for (int place = 0; place < std::ssize(values); place += 3) {
       int position = -1;
-      ASSERT_OK(winnow_nth_smallest(context, slots[0], place, &position));
+      ASSERT_OK(winnow_nth_smallest_on_host(context, slots[0], place, &position));
       ASSERT_EQ(values[position], place);
     }
   }
@@ -77,7 +77,7 @@ TEST_F(Selection, IsRightWhenItsSampleMisleads) {
 
 TEST_F(Selection, GivesZeroForNoValues) {
   int position = -1;
-  ASSERT_OK(winnow_nth_smallest(context, fill<float>(0, {}), 3, &position));
+  ASSERT_OK(winnow_nth_smallest_on_host(context, fill<float>(0, {}), 3, &position));
   EXPECT_EQ(position, 0);
 }
 

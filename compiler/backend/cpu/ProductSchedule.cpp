@@ -1,6 +1,6 @@
 // Matrix products: the right factor is packed into a narrow panel, and blocks of the result are
 // accumulated in registers.
-#include "compiler/backend/Tile.h"
+#include "compiler/backend/cpu/Tile.h"
 
 using namespace Halide;
 
@@ -13,8 +13,8 @@ struct Block {
 };
 
 /// The largest block that leaves registers for one row of the panel and one left element.
-Block blockFor(const Target &target, const Expr &columns, int lanes) {
-  Block block{.rows = 6, .vectors = target.has_feature(Target::AVX512_Skylake) ? 4 : 2};
+Block blockFor(const Halide::Target &target, const Expr &columns, int lanes) {
+  Block block{.rows = 6, .vectors = target.has_feature(Halide::Target::AVX512_Skylake) ? 4 : 2};
   if (std::optional<int64_t> known = Internal::as_const_int(columns))
     block.vectors = std::clamp(static_cast<int>((*known + lanes - 1) / lanes), 1, block.vectors);
   if (block.vectors == 1)

@@ -1,5 +1,5 @@
 // Reductions. Vectors follow the input's layout, whether along an axis that stays or one that goes.
-#include "compiler/backend/Tile.h"
+#include "compiler/backend/cpu/Tile.h"
 
 using namespace Halide;
 
@@ -16,38 +16,18 @@ public:
         identity(identityOf(kind, storageType(ir::elementOf(stage).getType()))) {}
 
   Func run() {
-    unsigned along = vectorLoop();
+    unsigned along = tile.hasShortRows() ? 0 : ir::innermostLoop(stage);
     const auto *axis = llvm::find(kept, along);
     return axis == kept.end() ? acrossLanes(along) : inVectors(vars[axis - kept.begin()]);
   }
 
 private:
-  [[nodiscard]] unsigned vectorLoop() const {
-    auto loop = static_cast<unsigned>(ranges.size() - 1);
-    size_t widest = 0;
-    for (const ir::Access &access : ir::accessesOf(stage)) {
-      if (access.loops.size() > widest && access.loops.back()) {
-        widest = access.loops.size();
-        loop = access.loops.back().value_or(loop);
-      }
-    }
-    return tile.hasShortRows() ? 0 : loop;
-  }
-
   /// The position of each loop: a variable of the result, or of the new `domain`.
   Exprs positions(const Region &loopRanges, RDom &domain) const {
     Exprs loops(loopRanges.size());
     for (auto [loop, var] : llvm::zip(kept, vars))
       loops[loop] = var;
-    Region reduced;
-    for (size_t loop = loops.size(); loop-- > 0;)
-      if (!loops[loop].defined())
-        reduced.push_back(loopRanges[loop]);
-    domain = RDom(reduced, "r");
-    int dimension = 0;
-    for (Expr &position : llvm::reverse(loops))
-      if (!position.defined())
-        position = domain[dimension++];
+    domain = fillWithDomain(loops, loopRanges);
     return loops;
   }
 
@@ -98,8 +78,8 @@ private:
     const Range &range = ranges[along];
     Expr whole = Internal::simplify(range.extent / width);
     Region vectors = ranges;
-    vectors[along] = isTail ? Range(whole, Internal::simplify(min(range.extent % width, 1)))
-                            : Range(0, whole);
+    vectors[along] =
+        isTail ? Range(whole, Internal::simplify(min(range.extent % width, 1))) : Range(0, whole);
     if (Internal::is_const_zero(vectors[along].extent))
       return;
     RDom r;
@@ -114,7 +94,8 @@ private:
     append(order, r);
     Stage update = partial.update(partial.num_update_definitions() - 1);
     update.reorder(order).vectorize(lane);
-    if (!isTail && along + 1 == ranges.size() && Internal::as_const_int(whole).value_or(INT64_MAX) <= mostUnrolled)
+    if (!isTail && along + 1 == ranges.size() &&
+        Internal::as_const_int(whole).value_or(INT64_MAX) <= mostUnrolled)
       update.unroll(r[0]);
   }
 

@@ -1,4 +1,4 @@
-#include "compiler/backend/CpuPasses.h"
+#include "compiler/backend/cpu/Passes.h"
 
 #include "compiler/backend/Algorithm.h"
 
@@ -69,14 +69,17 @@ class ReduceByHalves : public IRMutator {
     if (!op->type.is_float() || !op->type.is_scalar())
       return IRMutator::visit(op);
     using enum ir::Reduction;
-    return halve(op->op == VectorReduce::Add ? Sum : op->op == VectorReduce::Min ? Min : Max,
+    return halve(op->op == VectorReduce::Add   ? Sum
+                 : op->op == VectorReduce::Min ? Min
+                                               : Max,
                  mutate(op->value));
   }
 
   /// Halide joins the reduced vector to the total with an operator that assumes no infinities.
   template <typename Operator>
   Expr join(const Operator *op, ir::Reduction kind) {
-    if (!op->type.is_float() || !(op->a.template as<VectorReduce>() || op->b.template as<VectorReduce>()))
+    if (!op->type.is_float() ||
+        !(op->a.template as<VectorReduce>() || op->b.template as<VectorReduce>()))
       return IRMutator::visit(op);
     return combine(kind, mutate(op->a), mutate(op->b));
   }

@@ -1,5 +1,5 @@
 // Picks each stage's schedule from its shape, and lays its result out in memory.
-#include "compiler/backend/Tile.h"
+#include "compiler/backend/cpu/Tile.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
 
@@ -52,15 +52,18 @@ private:
       func.vectorize(vars.back(), tile.lanes(), TailStrategy::GuardWithIf);
   }
 
-  /// Stages take turns, so memory would be idle during a slow one. It fetches the next tile instead.
+  /// Stages take turns, so memory would be idle during a slow one. It fetches the next tile
+  /// instead.
   void prefetchNextTile(Func map, GenericOp stage, const Vars &vars) {
     // Beside a product, each row is a short piece of a long one, which hardware does not foresee.
     bool isBesideProduct = algorithm.kernel().getKind() == ir::KernelKind::Product;
-    if (vars.size() != 2 || (!isBesideProduct && stage.getBody()->getOps<mlir::math::ExpOp>().empty()))
+    if (vars.size() != 2 ||
+        (!isBesideProduct && stage.getBody()->getOps<mlir::math::ExpOp>().empty()))
       return;
     for (const ir::Access &access : ir::accessesOf(stage))
       if (llvm::isa<mlir::BlockArgument>(access.array) && access.isIdentity(2))
-        map.prefetch(algorithm.input(access.array), vars[1], vars[0], isBesideProduct ? Expr(rowsAhead) : tile.count(0),
+        map.prefetch(algorithm.input(access.array), vars[1], vars[0],
+                     isBesideProduct ? Expr(rowsAhead) : tile.count(0),
                      PrefetchBoundStrategy::NonFaulting);
   }
 
@@ -87,54 +90,22 @@ private:
   }
 
   Func defineScatter(ir::ScatterOp stage) {
-    ir::Subscripts subscripts = ir::subscriptsOf(stage);
-    Exprs extents = algorithm.loopExtents(stage);
-    Vars vars = makeVars(subscripts.result.size());
-    Region domain;
-    for (unsigned axis = extents.size(); axis-- > 0;)
-      if (!llvm::is_contained(subscripts.result, axis))
-        domain.emplace_back(0, extents[axis]);
-    RDom r(domain, "r");
-    Exprs axes(extents.size());
-    int dimension = r.dimensions();
-    for (auto [axis, position] : llvm::enumerate(axes))
-      if (const auto *kept = llvm::find(subscripts.result, axis); kept != subscripts.result.end())
-        position = vars[kept - subscripts.result.begin()];
-      else
-        position = r[--dimension];
-    Exprs targets = axes;
-    for (auto [which, axis] : llvm::enumerate(subscripts.indexed))
-      targets[axis] = max(min(algorithm.operand(stage, which + 1, axes), extents[axis] - 1), 0);
-    Exprs target;
-    for (unsigned axis : llvm::reverse(subscripts.result))
-      target.push_back(targets[axis]);
-
-    Expr update = algorithm.operand(stage, 0, axes);
-    Func total("scatter");
-    total(reversed(vars)) = cast(update.type(), 0);
-    total(target) = combine(ir::Reduction::Sum, total(target), over(r, update));
-    vectorizeLastAxis(total, vars);
-    if (llvm::is_contained(subscripts.indexed, subscripts.result.back()))
-      total.update().unscheduled();
-    else
+    auto [total, domain, target, update] = algorithm.scatter(stage, /*loopsOverAllAxes=*/false);
+    total(target) = combine(ir::Reduction::Sum, total(target), update);
+    Var last = total.args().front();
+    vectorizeLastAxis(total, {last});
+    if (target.front().as<Internal::Variable>() != nullptr)
       total.update()
-          .reorder(vars.back(), r[0])
-          .vectorize(vars.back(), tile.lanes(), TailStrategy::GuardWithIf);
+          .reorder(last, domain[0])
+          .vectorize(last, tile.lanes(), TailStrategy::GuardWithIf);
+    else
+      total.update().unscheduled();
     return total;
   }
 
   Func defineScan(ir::ScanOp stage) {
-    Expr length = algorithm.loopExtents(stage).back();
-    Vars vars = makeVars(stage.getExtents().size());
-    Func running("scan");
-    running(reversed(vars)) = algorithm.operand(stage, 0, asExprs(vars));
-    RDom r(1, max(length - 1, 0), "r");
-    Exprs here = reversed(asExprs(vars));
-    Exprs before = here;
-    here.front() = stage.getReverse() ? length - 1 - r : Expr(r);
-    before.front() = here.front() + (stage.getReverse() ? 1 : -1);
-    running(here) = combine(ir::Reduction::Sum, running(before), running(here));
-    vectorizeLastAxis(running, vars);
+    Func running = algorithm.scan(stage);
+    vectorizeLastAxis(running, {running.args().front()});
     running.update().unscheduled();
     return running;
   }
@@ -165,24 +136,8 @@ private:
         .unroll(vars[1]);
   }
 
-  /// The width of a matrix that every stage reads along its rows, and some stage in full.
-  std::optional<Expr> widthIfReadByRows(mlir::Value array) {
-    std::optional<Expr> width;
-    for (mlir::Operation *stage : algorithm.stages()) {
-      for (const ir::Access &access : ir::accessesOf(stage)) {
-        if (access.array != array)
-          continue;
-        if (access.loops.size() != 2 || !access.followsRows() || access.loops[1] == 0U)
-          return std::nullopt;
-        if (std::optional<unsigned> loop = access.loops[1])
-          width = algorithm.loopExtents(stage)[*loop];
-      }
-    }
-    return width;
-  }
-
   void transposeIn(mlir::Value array) {
-    std::optional<Expr> width = widthIfReadByRows(array);
+    std::optional<Expr> width = algorithm.widthIfReadByRows(array);
     if (!width)
       return;
     Vars vars = makeVars(2);
@@ -201,7 +156,8 @@ private:
     if (hasRowInEachLane(stage))
       storeWithRowsInnermost(array, func);
     else
-      algorithm.place(array, readerOf(func.compute_root()), isInPlace ? Padding::None : Padding::LastAxis);
+      algorithm.place(array, readerOf(func.compute_root()),
+                      isInPlace ? Padding::None : Padding::LastAxis);
 
     Vars vars = makeVars(ir::rankOf(array));
     if (!isPadded && !isInPlace && vars.size() > 1)

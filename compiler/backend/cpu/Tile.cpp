@@ -1,23 +1,10 @@
-#include "compiler/backend/Tile.h"
+#include "compiler/backend/cpu/Tile.h"
+
+#include "dialect/Fusion/Tiling.h"
 
 namespace winnow::backend {
 
 namespace {
-
-constexpr int64_t longestShortRow = 16;
-
-bool allRowsAreShort(Algorithm &algorithm) {
-  bool hasMatrix = false;
-  for (mlir::Operation *stage : algorithm.stages()) {
-    Exprs extents = algorithm.loopExtents(stage);
-    hasMatrix |= extents.size() > 1;
-    for (size_t loop = 1; loop < extents.size(); ++loop)
-      if (Halide::Internal::as_const_int(extents[loop]).value_or(INT64_MAX) > longestShortRow ||
-          !llvm::isa<mlir::linalg::GenericOp>(stage))
-        return false;
-  }
-  return hasMatrix && algorithm.kernel().getKind() == ir::KernelKind::Rows;
-}
 
 Halide::Type widestElement(const Algorithm &algorithm) {
   bool hasDoubles = llvm::any_of(algorithm.stages(), [](mlir::Operation *stage) {
@@ -30,9 +17,9 @@ Halide::Type widestElement(const Algorithm &algorithm) {
 } // namespace
 
 Tile::Tile(ir::KernelOp kernel, const Halide::Target &target)
-    : algorithm(kernel), target(target),
+    : algorithm(kernel, target), target(target),
       laneCount(target.natural_vector_size(widestElement(algorithm))),
-      isShort(allRowsAreShort(algorithm)) {}
+      isShort(ir::hasShortRows(kernel.getKind(), algorithm.stages())) {}
 
 std::vector<Halide::Argument> Tile::arguments() const {
   std::vector<Halide::Argument> all{scratchHandle, begins[0], counts[0], begins[1], counts[1]};
@@ -74,13 +61,6 @@ std::vector<Halide::Func> Tile::outputs() const {
   for (mlir::Value output : algorithm.kernel().getOutputs())
     funcs.push_back(results.at(output));
   return funcs;
-}
-
-Vars makeVars(size_t rank) {
-  Vars vars;
-  for (size_t axis = 0; axis < rank; ++axis)
-    vars.emplace_back(std::string(1, static_cast<char>('i' + axis)));
-  return vars;
 }
 
 } // namespace winnow::backend

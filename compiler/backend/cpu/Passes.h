@@ -1,6 +1,6 @@
 // Changes to Halide's lowered loops that no schedule can ask for.
-#ifndef WINNOW_COMPILER_BACKEND_CPUPASSES_H
-#define WINNOW_COMPILER_BACKEND_CPUPASSES_H
+#ifndef WINNOW_COMPILER_BACKEND_CPU_PASSES_H
+#define WINNOW_COMPILER_BACKEND_CPU_PASSES_H
 
 #include "Halide.h"
 

@@ -1,15 +1,11 @@
 // A CPU pipeline computes one tile of a kernel, stage after stage, in scratch memory that stays in
 // the cache. The runtime shares the tiles among threads.
-#ifndef WINNOW_COMPILER_BACKEND_TILE_H
-#define WINNOW_COMPILER_BACKEND_TILE_H
+#ifndef WINNOW_COMPILER_BACKEND_CPU_TILE_H
+#define WINNOW_COMPILER_BACKEND_CPU_TILE_H
 
 #include "compiler/backend/Algorithm.h"
 
 namespace winnow::backend {
-
-using Vars = std::vector<Halide::Var>;
-
-inline Exprs asExprs(const Vars &vars) { return {vars.begin(), vars.end()}; }
 
 /// What the schedules of all stages share.
 class Tile {
@@ -54,9 +50,6 @@ private:
   int laneCount;
   bool isShort;
 };
-
-/// One variable for each of `rank` axes.
-Vars makeVars(size_t rank);
 
 /// Defines and schedules every stage of the tile's kernel.
 void scheduleTile(Tile &tile);

@@ -1,0 +1,139 @@
+#include "compiler/backend/gpu/Block.h"
+
+using namespace Halide;
+
+namespace winnow::backend {
+
+Block::Block(ir::KernelOp kernel, const Halide::Target &target)
+    : algorithm(kernel, target), target(target),
+      tile(ir::gpuTile(kernel.getKind(), algorithm.stages())),
+      isShort(ir::hasShortRows(kernel.getKind(), algorithm.stages())) {
+  for (size_t axis = 0; axis < std::max<size_t>(tile.size(), 1); ++axis)
+    blocks.emplace_back("block" + std::to_string(axis));
+}
+
+std::vector<Argument> Block::arguments() const {
+  std::vector<Argument> all{runHandle, gridExtents[0], blockCounts[0], gridExtents[1],
+                            blockCounts[1]};
+  llvm::append_range(all, algorithm.arguments());
+  return all;
+}
+
+Exprs Block::localExtents(mlir::Operation *stage) {
+  Exprs extents = algorithm.loopExtents(stage);
+  llvm::copy(tile, extents.begin());
+  return extents;
+}
+
+Exprs Block::toGlobal(Exprs local) const {
+  for (auto [position, block, size] : llvm::zip(local, blocks, tile))
+    position = block * size + position;
+  return local;
+}
+
+Exprs Block::toLocal(Exprs global, size_t axes) const {
+  for (size_t axis = 0; axis < axes; ++axis)
+    global[axis] = Internal::simplify(global[axis] - blocks[axis] * tile[axis]);
+  return global;
+}
+
+Expr Block::isInside(size_t axis, const Expr &global) const { return global < gridExtents[axis]; }
+
+Exprs Block::at(const Exprs &local) const {
+  Exprs coordinates = reversed(local);
+  llvm::append_range(coordinates, blocks);
+  return coordinates;
+}
+
+Var Block::spread(Stage stage, const Vars &vars, bool isLong) const {
+  Var thread("thread");
+  Var turn("turn");
+  if (vars.empty())
+    return Var::outermost();
+  Var inner = vars.back();
+  bool hasWarps = isLong && vars.size() > 1;
+  Var flat = vars[vars.size() - (hasWarps ? 2 : 1)];
+  for (size_t outer = vars.size() - (hasWarps ? 2 : 1); outer-- > 0;)
+    stage.fuse(flat, vars[outer], flat);
+  if (!hasWarps) {
+    stage.split(flat, turn, thread, ir::gpuBlockThreads, TailStrategy::GuardWithIf)
+        .reorder(turn, thread)
+        .gpu_threads(thread);
+    return turn;
+  }
+  // A warp for each row, which needs no division by the row's length.
+  Var lane("lane");
+  Var warp("warp");
+  stage.split(inner, inner, lane, ir::gpuWarpThreads, TailStrategy::GuardWithIf)
+      .split(flat, turn, warp, ir::gpuBlockThreads / ir::gpuWarpThreads, TailStrategy::GuardWithIf)
+      .reorder(inner, turn, lane, warp)
+      .fuse(lane, warp, thread)
+      .gpu_threads(thread);
+  return inner;
+}
+
+void Block::allocate(Func func, const Exprs &extents, const LoopLevel &level) const {
+  // Stating every bound spares Halide from inferring them across all outputs, which it does badly.
+  Vars args = func.args();
+  for (auto [var, extent] : llvm::zip(args, reversed(extents)))
+    func.bound(var, 0, extent);
+  for (const Var &outer : llvm::drop_begin(args, extents.size()))
+    func.bound_extent(outer, 1);
+  // Rows of odd length start in different banks of shared memory.
+  if (extents.size() > 1)
+    func.bound_storage(args.front(), Internal::simplify(extents.back() / 2 * 2 + 1));
+  func.compute_at(level).store_in(MemoryType::GPUShared);
+}
+
+Var Block::share(Func func, const Exprs &extents, bool isLong,
+                 const std::optional<LoopLevel> &level) const {
+  allocate(func, extents, level.value_or(eachBlock));
+  Vars args = func.args();
+  args.resize(extents.size());
+  return spread(func, reversed(args), isLong);
+}
+
+void Block::addOutput(const Vars &vars, const Exprs &extents, size_t axes, const Expr &value) {
+  // The runtime's view has each block's number just outside the position that it splits.
+  Vars dimensions;
+  Exprs sizes;
+  for (size_t axis = 0; axis < std::max(vars.size(), blocks.size()); ++axis) {
+    if (axis < blocks.size()) {
+      dimensions.push_back(blocks[axis]);
+      sizes.push_back(tile.empty() ? Expr(1) : Expr(blockCounts[axis]));
+    }
+    if (axis < vars.size()) {
+      dimensions.push_back(vars[axis]);
+      sizes.push_back(extents[axis]);
+    }
+  }
+  Exprs global = toGlobal(asExprs(vars));
+  Expr isStored = Internal::const_true();
+  for (size_t axis = 0; axis < axes; ++axis)
+    isStored = isStored && isInside(axis, global[axis]);
+  Func out("output");
+  out(reversed(dimensions)) = axes == 0 ? value : select(isStored, value, undef(value.type()));
+  for (auto [dimension, size] : llvm::enumerate(reversed(sizes)))
+    out.output_buffer().dim(static_cast<int>(dimension)).set_bounds(0, size);
+  // A kernel that is not tiled has one block, which the runtime's view does not mention.
+  if (tile.empty())
+    out.output_buffer().dim(out.dimensions() - 1).set_stride(1);
+
+  std::vector<VarOrRVar> order;
+  llvm::append_range(order, reversed(vars));
+  llvm::append_range(order, blocks);
+  if (order.size() > 1)
+    out.reorder(order);
+  spread(out, vars, !isShort);
+  if (blocks.size() == 1)
+    out.gpu_blocks(blocks[0]);
+  else
+    out.gpu_blocks(blocks[0], blocks[1]);
+  if (results.empty())
+    eachBlock.set(LoopLevel(out, blocks.front()));
+  else
+    out.compute_with(results.front(), blocks.front());
+  results.push_back(out);
+}
+
+} // namespace winnow::backend

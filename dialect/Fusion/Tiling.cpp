@@ -1,0 +1,81 @@
+#include "dialect/Fusion/Tiling.h"
+
+#include "dialect/Support/Stages.h"
+
+using namespace mlir;
+
+namespace winnow::ir {
+namespace {
+
+constexpr double longestShortRow = 16;
+/// A few arrays of this many elements fit in a core's first cache, or in a block's shared memory.
+constexpr int32_t tileElements = 4096;
+constexpr int32_t cpuRowMultiple = 16;
+constexpr int32_t cpuProductRows = 192;
+constexpr int32_t cpuProductColumns = 64;
+constexpr int32_t gpuProductSide = 32;
+
+SmallVector<Value> extentsWithinRow(Operation *stage) {
+  SmallVector<Value> extents = loopExtents(stage);
+  extents.erase(extents.begin());
+  return extents;
+}
+
+} // namespace
+
+bool hasShortRows(KernelKind kind, ArrayRef<Operation *> stages) {
+  if (kind != KernelKind::Rows)
+    return false;
+  bool hasMatrix = false;
+  for (Operation *stage : stages) {
+    for (Value extent : extentsWithinRow(stage)) {
+      if (constantValue(extent).value_or(INFINITY) > longestShortRow ||
+          !isa<linalg::GenericOp>(stage))
+        return false;
+      hasMatrix = true;
+    }
+  }
+  return hasMatrix;
+}
+
+SmallVector<Value> cpuTile(TermBuilder &terms, ArrayRef<Value> grid, ArrayRef<Operation *> stages) {
+  auto atLeastOne = [&](const Term &x) { return terms.map(Fn::Max, {x, terms.integer(1)}); };
+  if (grid.empty())
+    return {};
+  if (grid.size() == 2) {
+    // Equal shares, so that threads finish together.
+    Term rows = atLeastOne(grid[0]);
+    return {terms.ceilDiv(rows, terms.ceilDiv(rows, terms.integer(cpuProductRows))).value,
+            terms.integer(cpuProductColumns).value};
+  }
+  Term rows = terms.integer(tileElements / 2);
+  for (Operation *stage : stages) {
+    Term fitting = terms.integer(tileElements);
+    for (Value extent : extentsWithinRow(stage))
+      fitting = terms.div(fitting, atLeastOne(extent));
+    rows = terms.map(Fn::Min, {rows, fitting});
+  }
+  Term multiple = terms.integer(cpuRowMultiple);
+  return {terms
+              .select(terms.map(Fn::Lt, {rows, multiple}), atLeastOne(rows),
+                      terms.mul(terms.div(rows, multiple), multiple))
+              .value};
+}
+
+SmallVector<int32_t> gpuTile(KernelKind kind, ArrayRef<Operation *> stages) {
+  if (kind != KernelKind::Rows)
+    return SmallVector<int32_t>(kind == KernelKind::Product ? 2 : 0, gpuProductSide);
+  // A short row has a thread, and a long one a warp.
+  constexpr int32_t warps = gpuBlockThreads / gpuWarpThreads;
+  double widest = 1;
+  for (Operation *stage : stages) {
+    double width = 1;
+    for (Value extent : extentsWithinRow(stage))
+      width *= constantValue(extent).value_or(INFINITY);
+    widest = std::max(widest, width);
+  }
+  return {std::clamp(static_cast<int32_t>(tileElements / widest) / warps * warps, warps,
+                     gpuBlockThreads)};
+}
+
+} // namespace winnow::ir

@@ -1,0 +1,25 @@
+// How kernels are cut into tiles. Tiles depend on shapes alone, never on the machine's threads.
+#ifndef WINNOW_DIALECT_FUSION_TILING_H
+#define WINNOW_DIALECT_FUSION_TILING_H
+
+#include "dialect/Support/Terms.h"
+
+namespace winnow::ir {
+
+/// Whether a kernel has matrices, and only ones whose rows are too short to fill a vector or a
+/// warp.
+bool hasShortRows(KernelKind kind, llvm::ArrayRef<mlir::Operation *> stages);
+
+/// The size of a CPU tile along each axis of `grid`.
+llvm::SmallVector<mlir::Value> cpuTile(TermBuilder &terms, llvm::ArrayRef<mlir::Value> grid,
+                                       llvm::ArrayRef<mlir::Operation *> stages);
+
+/// The same for a block of GPU threads, whose size is fixed when the kernel is compiled.
+llvm::SmallVector<int32_t> gpuTile(KernelKind kind, llvm::ArrayRef<mlir::Operation *> stages);
+
+inline constexpr int gpuWarpThreads = 32;
+inline constexpr int gpuBlockThreads = 256;
+
+} // namespace winnow::ir
+
+#endif
