@@ -1,21 +1,32 @@
+import os
 import shutil
 from functools import cache
 
 import numpy as np
 import pytest
 from kernels import compile_library, load_kernels
-from toolchain import SPECS
+from toolchain import SPECS, default_target
+
+
+def pytest_addoption(parser):
+    parser.addoption("--target", choices=["cpu", "cuda", "opencl"], help="by default, cpu")
+
+
+def pytest_configure(config):
+    if target := config.getoption("target"):
+        os.environ["WINNOW_TEST_TARGET"] = target
+
+
+def pytest_generate_tests(metafunc):
+    """`isa` caps the instruction set. A processor that lacks one runs the best that it has."""
+    if "isa" in metafunc.fixturenames:
+        caps = ["baseline", "avx2", "avx512"] if default_target() == "cpu" else ["baseline"]
+        metafunc.parametrize("isa", caps)
 
 
 @pytest.fixture
 def random():
     return np.random.default_rng(0)
-
-
-@pytest.fixture(params=["baseline", "avx2", "avx512"])
-def isa(request):
-    """Caps the instruction set. A processor that lacks one runs the best that it has."""
-    return request.param
 
 
 @pytest.fixture(scope="session")

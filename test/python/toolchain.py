@@ -21,8 +21,14 @@ def execute(*command, status=0, **options):
     return done
 
 
-def winnow(*arguments, **options):
-    return execute(WINNOW, *arguments, **options)
+def default_target():
+    return os.environ.get("WINNOW_TEST_TARGET", "cpu")
+
+
+def winnow(command, *arguments, target=None, **options):
+    if command in ("run", "build", "lib", "emit"):
+        arguments = (*arguments, f"--target={target or default_target()}")
+    return execute(WINNOW, command, *arguments, **options)
 
 
 def flags(**params):
