@@ -7,6 +7,7 @@ from dataclasses import dataclass
 WARM_UP_SECONDS = 0.1
 SAMPLING_SECONDS = 0.5
 TIMED_EPOCHS = 5
+QUEUED_STEPS = 20
 
 
 @dataclass
@@ -33,3 +34,14 @@ def median_seconds(call):
     call()  # This one may compile.
     sample(call, WARM_UP_SECONDS, fewest=1)
     return statistics.median(sample(call, SAMPLING_SECONDS, fewest=TIMED_EPOCHS))
+
+
+def queued_seconds(step, wait):
+    """The time of each step on a device, when several are queued before one wait."""
+
+    def queue():
+        for _ in range(QUEUED_STEPS):
+            step()
+        wait()
+
+    return median_seconds(queue) / QUEUED_STEPS

@@ -7,7 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from cases import BATCH, GCE_Q, KEEP, LEARNING_RATE, WIDTHS, epoch_data
-from timing import Measurement, median_seconds
+from timing import Measurement, median_seconds, queued_seconds
 
 # Handing each call to another thread costs more than a small step does.
 jax.config.update("jax_cpu_enable_async_dispatch", False)
@@ -69,10 +69,16 @@ def measure_step(case):
     def step():
         nonlocal gradients
         gradients, losses = differentiate(logits, rest, gradients)
-        gradients[-1].block_until_ready()
         return [*losses, *gradients]
 
-    return Measurement(median_seconds(step), [np.array(x) for x in step()])
+    def wait():
+        gradients[-1].block_until_ready()
+
+    if jax.default_backend() == "cpu":
+        seconds = median_seconds(lambda: (step(), wait()))
+    else:
+        seconds = queued_seconds(step, wait)
+    return Measurement(seconds, [np.array(x) for x in step()])
 
 
 def mlp(layers, x):

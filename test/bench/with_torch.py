@@ -2,7 +2,7 @@
 
 import torch
 from cases import BATCH, GCE_Q, KEEP, LEARNING_RATE, WIDTHS, epoch_data
-from timing import Measurement, median_seconds
+from timing import Measurement, median_seconds, queued_seconds
 from torch.nn.functional import cross_entropy
 
 
@@ -37,31 +37,44 @@ def coteaching(a, b, y, keep):
     return [losses[0][kept[1]].mean(), losses[1][kept[0]].mean()]
 
 
-def measure_step(case, compiled=False):
-    arguments = [torch.tensor(x) for x in case.arguments()]
+def compile_with(objective, graphs):
+    mode = "reduce-overhead" if graphs else None
+    return torch.compile(objective, fullgraph=True, dynamic=False, mode=mode)
+
+
+def measure_step(case, compiled=False, graphs=False, device="cpu"):
+    arguments = [torch.tensor(x, device=device) for x in case.arguments()]
     if case.step.name == "coteaching":
         arguments[-1] = KEEP  # The size of a `topk` cannot come from a tensor.
     logits = [z.requires_grad_() for z in arguments[: len(case.step.models)]]
     objective = globals()[case.step.name]
     if compiled:
         torch.compiler.reset()
-        objective = torch.compile(objective, fullgraph=True, dynamic=False)
+        objective = compile_with(objective, graphs)
+    if graphs:
+        # Otherwise each replay starts by copying its inputs.
+        for tensor in filter(torch.is_tensor, arguments):
+            torch._dynamo.mark_static_address(tensor)
 
     def step():
+        if graphs:
+            torch.compiler.cudagraph_mark_step_begin()
         losses = objective(*arguments)
         return [*losses, *torch.autograd.grad(losses, logits)]
 
-    return Measurement(median_seconds(step), [x.detach().numpy() for x in step()])
+    on_cpu = device == "cpu"
+    seconds = median_seconds(step) if on_cpu else queued_seconds(step, torch.cuda.synchronize)
+    return Measurement(seconds, [x.detach().cpu().numpy() for x in step()])
 
 
-def measure_epoch(compiled=False):
+def measure_epoch(compiled=False, graphs=False, device="cpu"):
     torch.manual_seed(0)
-    x, y = map(torch.tensor, epoch_data())
+    x, y = (torch.tensor(array, device=device) for array in epoch_data())
     inputs, hidden, classes = WIDTHS
     a, b = (
         torch.nn.Sequential(
             torch.nn.Linear(inputs, hidden), torch.nn.ReLU(), torch.nn.Linear(hidden, classes)
-        )
+        ).to(device)
         for _ in range(2)
     )
     optimizer = torch.optim.Adam([*a.parameters(), *b.parameters()], LEARNING_RATE, fused=True)
@@ -70,13 +83,17 @@ def measure_epoch(compiled=False):
         return sum(coteaching(a(x), b(x), y, KEEP))
 
     if compiled:
-        objective = torch.compile(objective, fullgraph=True, dynamic=False)
+        objective = compile_with(objective, graphs)
 
     def epoch():
-        for rows in torch.randperm(len(y)).split(BATCH):
+        for rows in torch.randperm(len(y), device=device).split(BATCH):
+            if graphs:
+                torch.compiler.cudagraph_mark_step_begin()
             optimizer.zero_grad()
             objective(x.index_select(0, rows), y[rows]).backward()
             optimizer.step()
+        if device != "cpu":
+            torch.cuda.synchronize()
 
     epoch()
     accuracy = (a(x).argmax(1) == y).float().mean().item()

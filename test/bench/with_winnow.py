@@ -65,31 +65,39 @@ def timed_kernel(spec):
     return kernel, ctypes.c_double.in_dll(driver, "seconds")
 
 
-def measure_step(case):
-    kernel, seconds = timed_kernel(case.spec())
+def choose_outputs(kernel):
+    """The names of the outputs that the peers give too, and the options that leave out others."""
     names = [output.name for output in kernel.outputs]
     wanted = [name for name in names if name.startswith(("loss", "gradient"))]
-    unwanted = dict.fromkeys(name for name in names if name.startswith("row_losses"))
+    return wanted, dict.fromkeys(name for name in names if name.startswith("row_losses"))
+
+
+def measure_step(case):
+    kernel, seconds = timed_kernel(case.spec())
+    wanted, unwanted = choose_outputs(kernel)
     arguments = [aligned_copy(x) if np.ndim(x) else x for x in case.arguments()]
     outputs = kernel(*arguments, allocate=aligned, **unwanted)
     return Measurement(seconds.value, [getattr(outputs, name) for name in wanted])
 
 
-def measure_epoch():
+def measure_epoch(program=None, epochs=TIMED_EPOCHS):
+    """Times `program`, which is a build of epoch.wn, or else one for the CPU."""
     folder = new_folder()
     for name, array in zip(("x.npy", "y.npy"), epoch_data(), strict=True):
         np.save(folder / name, array)
-    winnow("build", HERE / "epoch.wn", "-o", folder / "epoch")
+    if not program:
+        program = folder / "epoch"
+        winnow("build", HERE / "epoch.wn", "-o", program)
 
     def run(epochs):
         options = flags(features="x.npy", labels="y.npy", keep=KEEP, epochs=epochs, out=".")
-        return seconds_of(lambda: execute(folder / "epoch", *options, cwd=folder))
+        return seconds_of(lambda: execute(program, *options, cwd=folder))
 
     run(1)
     accuracy = json.loads((folder / "metrics.json").read_text())["accuracy"]
     # The difference leaves out starting, reading and scoring.
-    extra = [run(1 + TIMED_EPOCHS) - run(1) for _ in range(3)]
-    return Measurement(statistics.median(extra) / TIMED_EPOCHS, [accuracy])
+    extra = [run(1 + epochs) - run(1) for _ in range(3)]
+    return Measurement(statistics.median(extra) / epochs, [accuracy])
 
 
 def measure_start():
