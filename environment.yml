@@ -35,3 +35,4 @@ dependencies:
   - pip
   - pip:
       - halide==21.0.0
+      - nvidia-cuda-nvcc-cu12==12.4.131  # ptxas, for tests; conda-forge's of 12.4 needs an older GCC

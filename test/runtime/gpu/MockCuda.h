@@ -1,5 +1,6 @@
 // The controls of a stand-in for libcuda.so.1, which keeps device memory on the host and runs the
-// tests' kernels at once.
+// tests' kernels at once. It also appends each call's name to the file MOCK_CUDA_LOG, if that is
+// set.
 #ifndef WINNOW_TEST_RUNTIME_GPU_MOCKCUDA_H
 #define WINNOW_TEST_RUNTIME_GPU_MOCKCUDA_H
 

@@ -1,0 +1,91 @@
+"""Finds the examples, and makes small inputs for them from their options."""
+
+import gzip
+import re
+
+import numpy as np
+from compiled import program, stored
+from toolchain import EXAMPLES, execute
+
+SPECS = {spec: spec.read_text() for spec in sorted(EXAMPLES.rglob("*.wn"))}
+IMPORTED = {
+    (spec.parent / name).resolve()
+    for spec, text in SPECS.items()
+    for name in re.findall(r'^import "(.*)"', text, re.M)
+}
+LIBRARIES = [spec for spec, text in SPECS.items() if re.search("^export ", text, re.M)]
+PROGRAMS = [spec for spec in SPECS if spec not in IMPORTED and spec not in LIBRARIES]
+
+CLASSES, PIXELS, TEST_ROWS = 10, (28, 28), 500
+ONE_BATCH, MANY_BATCHES = 100, 2000
+
+# The file in `write_inputs` that serves for an option. An example that needs another adds it.
+FILES = {
+    "data": ".",
+    "features": "features.npy",
+    "labels": "labels.npy",
+    "probabilities": "probabilities.npy",
+    "test-features": "test-features.npy",
+}
+
+
+def name_of(spec):
+    return str(spec.relative_to(EXAMPLES))
+
+
+def write_inputs(folder, rows):
+    """Images that a network can learn from, with a fifth of their training labels flipped."""
+    random = np.random.default_rng(0)
+    centres = random.normal(0, 1, (CLASSES, np.prod(PIXELS)))
+
+    def simulate(count):
+        truth = random.permutation(count) % CLASSES
+        return centres[truth] + random.normal(0, 2, centres[truth].shape), truth
+
+    def write_idx(name, array):
+        header = bytes([0, 0, 8, array.ndim]) + np.array(array.shape, ">u4").tobytes()
+        (folder / name).write_bytes(gzip.compress(header + array.astype(np.uint8).tobytes()))
+
+    def as_images(x):
+        return np.clip(50 * x, 0, 255).reshape(-1, *PIXELS)
+
+    (x, truth), (test_x, test_truth) = simulate(rows), simulate(TEST_ROWS)
+    write_idx("train-images-idx3-ubyte.gz", as_images(x))
+    write_idx("t10k-images-idx3-ubyte.gz", as_images(test_x))
+    write_idx("t10k-labels-idx1-ubyte.gz", test_truth)
+    np.save(folder / FILES["labels"], (truth + (random.random(rows) < 0.2)) % CLASSES)
+    np.save(folder / FILES["features"], x[:, :64].astype(np.float32))
+    np.save(folder / FILES["test-features"], test_x[:, :64].astype(np.float32))
+    odds = np.exp(4 * np.eye(CLASSES)[truth] + random.normal(0, 1, (rows, CLASSES)))
+    np.save(folder / FILES["probabilities"], (odds / odds.sum(1)[:, None]).astype(np.float32))
+
+
+def options_for(spec, rows, epochs=None):
+    """The options that run a program on `rows` rows, and for `epochs` if it has such a param."""
+    folder = stored(f"inputs-{rows}", lambda folder: write_inputs(folder, rows))
+    usage = execute(program(spec, "cpu"), "--help").stdout
+    required = re.findall(r"--([\w-]+) \w+ REQUIRED", usage)
+    if unknown := [name for name in required if name not in FILES]:
+        raise LookupError(f"{name_of(spec)} needs --{unknown[0]}: make its input in {__file__}")
+    options = [f"--{name}={folder / FILES[name]}" for name in required]
+    return options + ([f"--epochs={epochs}"] if epochs and "--epochs " in usage else [])
+
+
+def arguments_for(kernel, random, rows=300):
+    """Arguments that suit a loss: logits, labels, a noise matrix, rates and counts."""
+    sizes = {kernel.inputs[0].shape[0]: rows}
+
+    def shape_of(parameter):
+        return [int(x) if x.isdigit() else sizes.get(x, CLASSES) for x in parameter.shape]
+
+    def make(parameter):
+        shape = shape_of(parameter)
+        if not parameter.is_array:
+            return 1 if isinstance(parameter.element().value, int) else 0.3
+        if parameter.element == np.int32:
+            return random.integers(shape_of(kernel.inputs[0])[-1], size=shape)
+        if len(shape) == 2 and shape[0] == shape[1]:
+            return (0.7 * np.eye(shape[0]) + 0.3 / shape[0]).astype(parameter.element)
+        return random.standard_normal(shape).astype(parameter.element)
+
+    return [make(parameter) for parameter in kernel.inputs if parameter.name != "scale"]
