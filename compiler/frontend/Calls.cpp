@@ -36,7 +36,9 @@ public:
       Object value =
           argument != nullptr ? *argument : evaluator.evaluate(*parameter.fallback, scope);
       evaluator.moveTo(site);
-      if (parameter.type)
+      if (isLoss && position == 1 && isSoftLabel(value, parameter))
+        value = spreadOverClasses(evaluator.toArray(value));
+      else if (parameter.type)
         value = conform(value, parameter.name.text, *parameter.type);
       else if (isLoss && position < 2)
         value = oneExample(evaluator.toArray(value), position);
@@ -46,8 +48,29 @@ public:
 
   /// The axes along which the call is repeated.
   ir::Axes batch;
+  /// The probabilities that a loss was given in place of a class, which then runs along them.
+  std::optional<Array> softLabel;
 
 private:
+  bool isSoftLabel(const Object &value, const ast::Parameter &parameter) {
+    if (!parameter.type || spell(*parameter.type) != "class" ||
+        (value.as<Array>() == nullptr && value.as<List>() == nullptr))
+      return false;
+    Array label = evaluator.toArray(value);
+    return label.isFloat() && label.rank() == batch.size() + 1;
+  }
+
+  Array spreadOverClasses(const Array &probabilities) {
+    softLabel = peel(probabilities, batch.size());
+    ir::Axis classes = softLabel->dims.front();
+    Array logits = evaluator.toArray(evaluator.lookUp(parameters.front().name.text, scope));
+    if (logits.rank() > 0)
+      classes->extent = evaluator.unify(logits.dims.back()->extent, classes->extent, [] {
+        return "a soft label must have one probability for each logit";
+      });
+    return evaluator.terms.iota(classes);
+  }
+
   std::vector<const Object *> match(const Arguments &arguments) {
     auto names = llvm::map_to_vector(parameters, [](const auto &p) { return p.name.text; });
     std::vector<const Object *> given(parameters.size());
@@ -153,6 +176,21 @@ bool givesLogitsAndLabels(const Arguments &arguments) {
   return (logits != nullptr && logits->rank() > 0) || arguments[0].value.as<List>() != nullptr;
 }
 
+/// The mean of a loss over the classes of a soft label. One with probability 0 counts for nothing,
+/// even if its loss is infinite.
+Array expectation(Evaluator &e, const Array &softLabel, const ast::Expr &loss, Scope &scope) {
+  ir::Axis classes = softLabel.dims.front();
+  Array probability(softLabel.term);
+  Array isPossible = e.apply(ir::Fn::Ne, {probability, e.number(0)});
+  llvm::SaveAndRestore restore(e.around);
+  e.around.axes.push_back(classes);
+  e.around.branches.push_back(isPossible.term);
+  Array value = e.evaluateArray(loss, scope);
+  Array share = e.apply(ir::Fn::Mul,
+                        {probability, e.apply(ir::Fn::Select, {isPossible, value, e.number(0)})});
+  return {e.terms.reduce(ir::Reduction::Sum, share.term, classes), share.dims};
+}
+
 } // namespace
 
 Type Evaluator::elementNamed(const std::string &name) {
@@ -203,7 +241,9 @@ Function Evaluator::makeFunction(const std::string &name, Function::Kind kind,
     const ir::Axes &batch = invocation.batch;
     llvm::SaveAndRestore restore(around.axes);
     llvm::append_range(around.axes, batch);
-    Object result = evaluate(*definition.body, inner);
+    Object result = invocation.softLabel
+                        ? expectation(*this, *invocation.softLabel, *definition.body, inner)
+                        : evaluate(*definition.body, inner);
     if (batch.empty())
       return result;
     if (result.as<Record>() == nullptr)

@@ -1,4 +1,5 @@
 // The names that a spec and the library declare, and the state that evaluation keeps.
+#include "compiler/frontend/BuiltinTable.h"
 #include "compiler/frontend/Evaluator.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -13,6 +14,7 @@ Evaluator::Evaluator(const Sources &sources, Product product, Block &body, Place
     real = builder.getF64Type();
   Scope &builtins = scopes.emplace_back();
   defineBuiltins(*this, builtins);
+  defineBuiltins(*this, builtins, learningBuiltins());
   library = &newScope(builtins);
   globals = &newScope(*library);
   for (const auto &module : sources.library)
@@ -166,6 +168,7 @@ Value Evaluator::classCount() {
 Array Evaluator::randomBits() {
   constexpr int32_t range = 1 << 23;
   SmallVector<ir::Term> keys{terms.integer(randomCalls++)};
+  llvm::append_range(keys, around.turns);
   if (around.step)
     keys.push_back(around.step->term);
   for (ir::Axis axis : around.axes)

@@ -8,6 +8,7 @@
 #include "compiler/frontend/Params.h"
 
 #include <deque>
+#include <set>
 
 namespace winnow::frontend {
 
@@ -76,6 +77,8 @@ public:
   mlir::Value classes;
   std::optional<Array> seed; ///< A kernel's own; a program's is a param.
   int32_t randomCalls = 0;
+  int32_t trainings = 0;         ///< Keeps the shuffles of each apart from those of the others.
+  std::set<std::string> figures; ///< The names that have been reported.
 
 private:
   void declare(const ast::Statement &statement, Scope &scope);

@@ -27,7 +27,8 @@ WinnowType runtimeType(Type element) {
 class Signature {
 public:
   Signature(Evaluator &evaluator, const ast::Export &kernel)
-      : e(evaluator), kernel(kernel), scope(evaluator.newScope(*evaluator.globals)) {
+      : e(evaluator), kernel(kernel), scope(evaluator.newScope(*evaluator.globals)),
+        clauses(std::get_if<ast::Clauses>(&kernel.body)) {
     for (const ast::Parameter &parameter : kernel.parameters) {
       e.moveTo(parameter.name.span);
       if (!parameter.type || parameter.type->element.text == "text" || parameter.fallback)
@@ -37,8 +38,18 @@ public:
       if (parameter.type->element.text == "f64" && !parameter.type->sizes.empty())
         e.real = e.builder.getF64Type();
     }
-    if (std::holds_alternative<ast::Clauses>(kernel.body))
-      findLogitsAndLabels();
+    if (clauses == nullptr)
+      return;
+    findLogitsAndLabels();
+    for (const ast::Field &memory : clauses->remembered) {
+      const std::string &name = memory.name.text;
+      e.moveTo(memory.name.span);
+      if (llvm::none_of(ArrayRef(kernel.parameters).drop_front(logitCount + 1),
+                        [&](const ast::Parameter &p) { return p.name.text == name; }))
+        e.fail("a kernel's caller keeps its memories, so it needs the argument `{0}` after the "
+               "labels, as in `{0}: f32[N, K]`",
+               name);
+    }
   }
 
   /// `make` gives an argument from its parameter, its element type and its stated sizes.
@@ -55,7 +66,7 @@ public:
       bindClasses(arguments.front());
     for (auto [position, parameter, argument] : llvm::enumerate(kernel.parameters, arguments)) {
       e.moveTo(parameter.name.span);
-      Object value = validate(parameter, argument, position < logitCount);
+      Object value = validate(parameter, argument, position);
       scope.define(parameter.name.text, value);
       if (position < logitCount)
         logits.push_back(e.toArray(value));
@@ -90,9 +101,12 @@ private:
 
   /// The first arguments are the logits of each model, and the next one holds the labels.
   void findLogitsAndLabels() {
-    auto isMatrix = [](const ast::Parameter &parameter) {
+    auto isMatrix = [&](const ast::Parameter &parameter) {
+      auto isNamedSo = [&](const ast::Field &memory) {
+        return memory.name.text == parameter.name.text;
+      };
       const std::string &element = parameter.type->element.text;
-      return parameter.type->sizes.size() == 2 &&
+      return parameter.type->sizes.size() == 2 && llvm::none_of(clauses->remembered, isNamedSo) &&
              llvm::is_contained({"real", "f16", "bf16", "f32", "f64"}, element);
     };
     auto next = llvm::find_if_not(kernel.parameters, isMatrix);
@@ -145,7 +159,9 @@ private:
     e.classes = width;
   }
 
-  Object validate(const ast::Parameter &parameter, const Array &argument, bool areLogits) {
+  Object validate(const ast::Parameter &parameter, const Array &argument, size_t position) {
+    bool areLogits = position < logitCount;
+    bool areLabels = logitCount > 0 && position == logitCount;
     const std::string &name = parameter.name.text;
     const std::string &element = parameter.type->element.text;
     if (argument.isInteger() && argument.rank() == 0) {
@@ -156,12 +172,15 @@ private:
       if (name == "seed")
         e.seed = argument;
     }
-    if (element == "class" && e.knowsClasses())
+    // The objective checks labels that may be ignored.
+    if (element == "class" && e.knowsClasses() && !(areLabels && clauses->ignore))
       return e.checkLabels(argument, e.classCount());
     if (element == "noise")
       return e.toNoise(argument);
     if (!argument.isFloat())
       return argument;
+    if (areLabels)
+      return e.callLibrary("check_soft_labels", {{argument}});
     // Only `minimize` tells logits from other arrays, so elsewhere any array may hold masks.
     if (areLogits || (logitCount == 0 && argument.rank() > 0))
       e.require(e.apply(Fn::Lt, {argument, e.number(std::numeric_limits<double>::infinity())}),
@@ -173,6 +192,7 @@ private:
     return argument;
   }
 
+  const ast::Clauses *clauses; ///< Null if the kernel gives a value.
   size_t logitCount = 0;
   std::map<std::string, Value> sizes;
   Value firstWidth;
@@ -287,6 +307,7 @@ private:
     auto logits =
         llvm::map_to_vector(signature.logits, [&](const Array &x) { return e.makeVariable(x); });
     Objective objective(e, clauses, signature.scope, signature.labels);
+    Record remembered = objective.remember(logits);
     objective.select(logits);
     std::vector<Charge> charges = objective.charge(logits);
     std::vector<Array> gradients =
@@ -311,6 +332,9 @@ private:
         output(named("kept", model), *charge.kept, "whether each row counts in the loss");
     for (auto [model, charge] : llvm::enumerate(charges))
       output(named("row_losses", model), charge.rowLosses, "the loss of each row");
+    for (auto [name, value] : llvm::zip(remembered.names, remembered.values))
+      output("next_" + name, std::get<Array>(value),
+             "what to pass as `" + name + "` when these rows next come");
   }
 
   Evaluator &e;
@@ -362,9 +386,12 @@ void checkGradient(Evaluator &e, const ast::Export &kernel) {
       return e.convert(e.number(element.isInteger() ? 1 : 0.3), element);
     if (element.isInteger())
       return e.convert(sample(e, "random_integer", {{Array(classes)}}, shape), element);
-    return sample(e, "uniform", {}, shape);
+    // Rows that sum to 1 serve as logits, and as soft labels too.
+    Array draws = sample(e, "uniform", {}, shape);
+    return shape.size() == 2 ? e.toArray(e.callLibrary("softmax", {{draws}})) : draws;
   });
   Objective objective(e, *clauses, signature.scope, signature.labels);
+  objective.remember(signature.logits);
   objective.select(signature.logits);
   e.moveTo(kernel.name.span);
   checkGradient(e, "kernel " + kernel.name.text, signature.logits,

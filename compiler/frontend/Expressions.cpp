@@ -1,4 +1,5 @@
 #include "compiler/frontend/Evaluator.h"
+#include "compiler/frontend/Training.h"
 
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -84,6 +85,9 @@ void Evaluator::execute(const ast::Statement &statement, Scope &scope) {
   } else if (const auto *line = std::get_if<ast::Print>(&statement.node)) {
     moveTo(statement.span);
     print(*line, scope);
+  } else if (const auto *training = std::get_if<ast::Train>(&statement.node)) {
+    moveTo(statement.span);
+    train(*this, *training, scope);
   } else {
     const auto &check = std::get<ast::Require>(statement.node);
     Array condition = evaluateArray(*check.condition, scope);

@@ -2,11 +2,9 @@
 
 #include "compiler/frontend/Exports.h"
 #include "compiler/frontend/Names.h"
-#include "compiler/frontend/Training.h"
+#include "compiler/frontend/Reports.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
-
-#include <set>
 
 using namespace mlir;
 
@@ -27,11 +25,11 @@ public:
                                      for (const ast::Name &name : binding.names)
                                        e.lookUp(name.text, scope);
                                    },
-                                   [&](const ast::Report &report) { run(report, scope); },
+                                   [&](const ast::Report &figure) { report(e, figure, scope); },
                                    [&](const ast::Write &write) { run(write, scope); },
                                    [&](const ast::Print &) { e.execute(statement, scope); },
                                    [&](const ast::Require &) { e.execute(statement, scope); },
-                                   [&](const ast::Train &training) { run(training); },
+                                   [&](const ast::Train &) { e.execute(statement, scope); },
                                    [&](const ast::Function &function) {
                                      if (isCheck && function.kind == ast::Function::Kind::Loss)
                                        checkGradient(e, function);
@@ -46,52 +44,6 @@ public:
   }
 
 private:
-  void run(const ast::Train &training) {
-    train(e, training, trainings++, [&](ArrayRef<ast::Statement> statements, Scope &scope) {
-      std::set<std::string> outside = std::exchange(figures, {"loss"});
-      run(statements, scope);
-      figures = outside;
-    });
-  }
-
-  /// `report accuracy(m, test)` and `report data.size` name themselves.
-  static std::string impliedName(const ast::Expr &expr) {
-    if (const auto *name = std::get_if<ast::Name>(&expr.node))
-      return name->text;
-    if (const auto *member = std::get_if<ast::Member>(&expr.node))
-      return member->name.text;
-    const auto *call = std::get_if<ast::Call>(&expr.node);
-    return call != nullptr ? impliedName(*call->callee) : "";
-  }
-
-  void run(const ast::Report &report, Scope &scope) {
-    Object value = e.evaluate(*report.value, scope);
-    e.moveTo(report.name ? report.name->span : report.value->span);
-    if (const auto *record = value.as<Record>()) {
-      for (auto [name, field] : llvm::zip(record->names, record->values))
-        reportFigure(report.name ? report.name->text + "_" + name : name, e.toArray(field));
-    } else {
-      reportFigure(report.name ? report.name->text : impliedName(*report.value), e.toArray(value));
-    }
-  }
-
-  void reportFigure(const std::string &name, const Array &figure) {
-    if (name.empty())
-      e.fail("this figure needs a name, as in `report total = ...`");
-    if (name == "curves" || !figures.insert(name).second)
-      e.fail("there is already a figure called `{0}`; give this one its own name, as in "
-             "`report {0}_2 = ...`",
-             name);
-    if (isCheck)
-      return;
-    if (figure.rank() > 0) {
-      e.callRuntime("report_array", {e.text(name).value, e.materialize(figure)});
-      return;
-    }
-    Array number = e.convert(Array(e.toHost(figure, name)), e.builder.getF64Type());
-    e.callRuntime("report_number", {e.text(name).value, number.term.value});
-  }
-
   void run(const ast::Write &write, Scope &scope) {
     Object path = e.evaluate(*write.path, scope);
     e.moveTo(write.path->span);
@@ -116,8 +68,6 @@ private:
 
   Evaluator &e;
   bool isCheck;
-  int32_t trainings = 0;
-  std::set<std::string> figures;
 };
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "compiler/frontend/Names.h"
 
-#include "compiler/frontend/Evaluator.h"
+#include "compiler/frontend/BuiltinTable.h"
 
 #include "llvm/ADT/ScopeExit.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -20,6 +20,11 @@ std::vector<ast::Name> namesDeclaredBy(const ast::Statement &statement) {
 
 class NameChecker {
 public:
+  NameChecker() {
+    for (const BuiltinEntry &builtin : learningBuiltins())
+      visible.emplace_back(builtin.name);
+  }
+
   /// Checks files that share one set of top-level names, and leaves those names visible.
   void checkFiles(const std::vector<std::unique_ptr<ast::Module>> &modules) {
     std::map<std::string, Span> declared;
@@ -141,12 +146,20 @@ private:
   }
 
   void check(const ast::Train &train) {
-    checkAll(train.models, train.data, train.epochs, train.clauses.batch);
+    const ast::Clauses &clauses = train.clauses;
+    checkAll(train.models, train.data, train.epochs, clauses.batch, clauses.patience);
     auto nested = nest();
     visible.insert(visible.end(), {"epoch", "step"});
-    checkAll(train.clauses.optimizer, train.clauses.afterEpoch);
+    checkAll(clauses.optimizer, clauses.remembered);
+    for (const ast::Field &memory : clauses.remembered)
+      visible.push_back(memory.name.text);
+    for (const ast::Field &memory : clauses.refreshed) {
+      check(memory);
+      visible.push_back(memory.name.text);
+    }
+    checkAll(clauses.validate, clauses.afterEpoch);
     visible.emplace_back("batch");
-    check(train.clauses);
+    checkAll(clauses.augment, clauses);
   }
 
   void check(const ast::Export &kernel) {
@@ -186,7 +199,9 @@ private:
   void check(const ast::Write &node) { checkAll(node.value, node.path); }
   void check(const ast::Print &node) { check(node.pieces); }
   void check(const ast::Require &node) { checkAll(node.condition, node.message); }
-  void check(const ast::Clauses &node) { checkAll(node.select, node.minimize); }
+  void check(const ast::Clauses &node) {
+    checkAll(node.ignore, node.remembered, node.select, node.minimize);
+  }
   /// Literals, imports, params and runtime functions use no names.
   template <typename Leaf>
   void check(const Leaf & /*leaf*/) {}

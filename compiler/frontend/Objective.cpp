@@ -6,6 +6,60 @@ namespace winnow::frontend {
 
 using ir::Fn;
 
+namespace {
+
+List listOf(ArrayRef<Array> arrays) { return {{arrays.begin(), arrays.end()}}; }
+
+bool hasParameter(const Function &function, StringRef name) {
+  return function.definition != nullptr &&
+         llvm::any_of(function.definition->parameters,
+                      [&](const ast::Parameter &p) { return p.name.text == name; });
+}
+
+} // namespace
+
+Objective::Objective(Evaluator &evaluator, const ast::Clauses &clauses, Scope &scope, Array given)
+    : evaluator(evaluator), clauses(clauses), scope(scope), labels(std::move(given)) {
+  if (!clauses.ignore)
+    return;
+  Array ignored = evaluator.evaluateArray(*clauses.ignore, scope);
+  evaluator.moveTo(clauses.ignore->span);
+  if (!ignored.isInteger() || ignored.rank() != 0)
+    evaluator.fail("`ignore` takes one label, such as -1, not {0}", evaluator.describe(ignored));
+  if (!labels.isInteger())
+    evaluator.fail("`ignore` needs labels that are classes; with soft labels, use `select`");
+  labelled = perRow(evaluator.apply(Fn::Ne, {labels, ignored}), "`ignore`");
+  labels =
+      evaluator.checkLabels(evaluator.apply(Fn::Select, {*labelled, labels, evaluator.integer(0)}),
+                            evaluator.classCount());
+}
+
+Record evaluateMemory(Evaluator &evaluator, const ast::Field &clause, Scope &scope) {
+  Object memory = evaluator.evaluate(*clause.value, scope);
+  evaluator.moveTo(clause.value->span);
+  return evaluator.expect<Record>(memory, "a memory, such as `average_prediction(0.7)`");
+}
+
+Record Objective::remember(ArrayRef<Array> logits) {
+  Record updated;
+  for (const ast::Field &clause : clauses.remembered) {
+    const std::string &name = clause.name.text;
+    Object update = evaluator.field(evaluateMemory(evaluator, clause, scope), "update");
+    Array old = evaluator.toArray(evaluator.lookUp(name, scope));
+    Array next = evaluator.toArray(evaluator.call(update, {{old}, {listOf(logits)}, {labels}}));
+    if (next.rank() != old.rank() || next.isFloat() != old.isFloat())
+      evaluator.fail("the `update` of `{0}` cannot turn {1} into {2}", name,
+                     evaluator.describe(old), evaluator.describe(next));
+    ir::Axes dims = evaluator.commonAxes({old, next});
+    next = evaluator.convert({next.along(dims), dims}, old.element());
+    if (next.isFloat())
+      next = evaluator.apply(Fn::Surrogate, {next, evaluator.number(0)});
+    updated.set(name, next);
+    scope.define(name, next);
+  }
+  return updated;
+}
+
 Array Objective::perRow(const Object &values, const std::string &what) {
   Array array = evaluator.toArray(values);
   if (array.rank() > 1)
@@ -19,19 +73,23 @@ Array Objective::perRow(const Object &values, const std::string &what) {
 }
 
 void Objective::select(ArrayRef<Array> logits) {
-  if (!clauses.select)
+  if (!clauses.select) {
+    if (labelled)
+      masks.assign(logits.size(), *labelled);
     return;
+  }
   Object selection = evaluator.evaluate(*clauses.select, scope);
   evaluator.moveTo(clauses.select->span);
   const auto *function = selection.as<Function>();
   if (function != nullptr && function->kind == Function::Kind::Loss)
     evaluator.fail("a loss is not a selection; try `smallest({0}, 0.8)`",
                    function->name.empty() ? "loss" : function->name);
+  Arguments arguments{{listOf(logits)}, {labels}};
+  if (labelled && function != nullptr && hasParameter(*function, "among"))
+    arguments.push_back({.value = *labelled, .name = {.text = "among", .span = {}}});
   // A plain mask serves every model.
-  Object chosen =
-      function != nullptr
-          ? evaluator.call(selection, {{List{{logits.begin(), logits.end()}}}, {labels}})
-          : List{std::vector(logits.size(), selection)};
+  Object chosen = function != nullptr ? evaluator.call(selection, arguments)
+                                      : List{std::vector(logits.size(), selection)};
   const auto *list = chosen.as<List>();
   if (list == nullptr || list->items.size() != logits.size())
     evaluator.fail("a selection must give a list with one mask for each model, not {0}",
@@ -40,21 +98,32 @@ void Objective::select(ArrayRef<Array> logits) {
     if (!evaluator.toArray(mask).isBool())
       evaluator.fail("a selection must give true or false for each row, not {0}",
                      evaluator.describe(mask));
-    masks.push_back(perRow(mask, "a selection"));
+    Array kept = perRow(mask, "a selection");
+    masks.push_back(labelled ? evaluator.stored(evaluator.apply(Fn::And, {kept, *labelled}))
+                             : kept);
   }
 }
 
 std::vector<Charge> Objective::charge(ArrayRef<Array> logits) {
   Object loss = evaluator.evaluate(*clauses.minimize, scope);
   evaluator.moveTo(clauses.minimize->span);
-  evaluator.expect<Function>(loss, "a loss, such as `cross_entropy`");
+  if (loss.as<Record>() == nullptr)
+    evaluator.expect<Function>(loss, "a loss, such as `cross_entropy`");
+  Object losses = evaluator.callLibrary("losses_of_each", {{loss}, {listOf(logits)}, {labels}});
+  const auto *list = losses.as<List>();
+  if (list == nullptr || list->items.size() != logits.size())
+    evaluator.fail("a joint loss must give a list with the losses of each model, not {0}",
+                   evaluator.describe(losses));
   OpBuilder &builder = evaluator.builder;
   Value rows = labels.dims.front()->extent;
   std::vector<Charge> charges;
   for (auto [model, scores] : llvm::enumerate(logits)) {
-    Array values = evaluator.toArray(evaluator.call(loss, {{scores}, {labels}}));
+    Array values = evaluator.toArray(list->items[model]);
     Charge &charge = charges.emplace_back();
     charge.rowLosses = perRow(evaluator.convert(values, scores.element()), "a loss");
+    if (labelled)
+      charge.rowLosses = evaluator.stored(
+          evaluator.apply(Fn::Select, {*labelled, charge.rowLosses, evaluator.number(0)}));
     Array isSound(evaluator.terms.isFinite(charge.rowLosses.term), charge.rowLosses.dims);
     Value selection;
     Location loc = evaluator.terms.loc;
@@ -92,9 +161,9 @@ void checkGradient(Evaluator &evaluator, const std::string &title, ArrayRef<Arra
     firstDraw = evaluator.randomCalls;
     return objective(arraysIn(arguments.front().value));
   };
-  evaluator.callLibrary("check_gradient", {{evaluator.text(title)},
-                                           {Function{.name = "", .apply = apply}},
-                                           {List{{point.begin(), point.end()}}}});
+  evaluator.callLibrary(
+      "check_gradient",
+      {{evaluator.text(title)}, {Function{.name = "", .apply = apply}}, {listOf(point)}});
 }
 
 } // namespace winnow::frontend

@@ -1,4 +1,5 @@
-// The `select` and `minimize` clauses, which training and exported kernels share.
+// The `ignore`, `remember`, `select` and `minimize` clauses, which training and exported kernels
+// share.
 #ifndef WINNOW_COMPILER_FRONTEND_OBJECTIVE_H
 #define WINNOW_COMPILER_FRONTEND_OBJECTIVE_H
 
@@ -15,9 +16,10 @@ struct Charge {
 
 class Objective {
 public:
-  Objective(Evaluator &evaluator, const ast::Clauses &clauses, Scope &scope, Array labels)
-      : evaluator(evaluator), clauses(clauses), scope(scope), labels(std::move(labels)) {}
+  Objective(Evaluator &evaluator, const ast::Clauses &clauses, Scope &scope, Array labels);
 
+  /// Updates what the scope holds for each `remember` clause, and gives the new values.
+  Record remember(llvm::ArrayRef<Array> logits);
   /// Applies the selection, if there is one, to the logits of each model.
   void select(llvm::ArrayRef<Array> logits);
   std::vector<Charge> charge(llvm::ArrayRef<Array> logits);
@@ -31,8 +33,12 @@ private:
   const ast::Clauses &clauses;
   Scope &scope;
   Array labels;
+  std::optional<Array> labelled; ///< The rows whose label is not ignored.
   std::vector<Array> masks;
 };
+
+/// The record that a `remember` clause names.
+Record evaluateMemory(Evaluator &evaluator, const ast::Field &clause, Scope &scope);
 
 /// Stops if `values` holds a NaN or an infinity.
 void requireFinite(Evaluator &evaluator, const Array &values, const std::string &message);

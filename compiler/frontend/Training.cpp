@@ -1,7 +1,12 @@
 #include "compiler/frontend/Training.h"
 
+#include "compiler/frontend/ControlFlow.h"
+#include "compiler/frontend/EarlyStopping.h"
+#include "compiler/frontend/Learner.h"
 #include "compiler/frontend/Objective.h"
+#include "compiler/frontend/Reports.h"
 
+#include "mlir/Dialect/Func/IR/FuncOps.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace mlir;
@@ -13,62 +18,75 @@ using ir::Fn;
 
 constexpr int32_t defaultBatch = 128;
 
-/// Everything that changes from step to step.
+/// Everything that changes from step to step, or from epoch to epoch.
 struct State {
-  Object weights;   ///< A list, with those of each model.
-  Object optimizer; ///< A list, with the optimizer's state for each array of weights.
-  Array lossSum;    ///< Over this epoch so far, each batch weighted by its rows.
+  List weights;   ///< Those of each learner.
+  List optimizer; ///< For each learner, a list with the state of each array of weights.
+  Record memory;  ///< What `remember` and `refresh` hold for each row of the data.
+  Array lossSum;  ///< Over this epoch so far, each batch weighted by its rows.
+  std::optional<BestEpoch> best;
 
-  [[nodiscard]] Object pack() const { return List{{weights, optimizer, lossSum}}; }
+  [[nodiscard]] Object pack() const {
+    List packed{{weights, optimizer, memory, lossSum}};
+    if (best)
+      packed.items.push_back(best->pack());
+    return packed;
+  }
   static State unpack(const Object &packed) {
     const std::vector<Object> &items = std::get<List>(packed).items;
-    return {.weights = items[0], .optimizer = items[1], .lossSum = std::get<Array>(items[2])};
+    return {.weights = std::get<List>(items[0]),
+            .optimizer = std::get<List>(items[1]),
+            .memory = std::get<Record>(items[2]),
+            .lossSum = std::get<Array>(items[3]),
+            .best = items.size() > 4 ? std::optional(BestEpoch::unpack(items[4])) : std::nullopt};
   }
 };
 
 class Trainer {
 public:
-  Trainer(Evaluator &evaluator, const ast::Train &statement)
+  Trainer(Evaluator &evaluator, const ast::Train &statement, Scope &scope)
       : e(evaluator), statement(statement), clauses(statement.clauses), site(evaluator.here()),
-        globals(*evaluator.globals) {}
+        outer(scope), data(evaluator, statement, scope) {
+    for (const ast::Name &name : statement.models)
+      learners.emplace_back(e, name, outer);
+    if (llvm::none_of(learners, std::mem_fn(&Learner::isModel)))
+      e.fail("a parameter is learned beside a model, as in `train m, {0} on ...`", title());
+  }
 
-  void run(int32_t stream, AfterEpoch afterEpoch) {
-    loadData();
-    Object weights = initializeModels();
-    Value epochs = count(statement.epochs.get(), 0, "the number of epochs");
-    Value batch = count(clauses.batch.get(), 1, "the batch size");
+  void run() {
+    State first = firstState();
+    Value epochs = count(*statement.epochs, 0, "the number of epochs");
+    Value batch = clauses.batch ? count(*clauses.batch, 1, "the batch size")
+                                : e.integer(defaultBatch).term.value;
+    Value patience = clauses.patience ? count(*clauses.patience, 1, "the patience") : nullptr;
     if (e.product == Product::GradientCheck) {
-      checkFirstBatch(weights, batch);
-      publish(weights, globals);
+      checkFirstBatch(first, batch);
+      publish(first.weights, first.memory, outer);
       return;
     }
 
-    initial = mapArrays(initialState(weights).pack(), [&](const Array &x) { return e.stored(x); });
-    SmallVector<Value> operands = valuesOf(initial);
-    Value seed = e.toHost(e.toArray(e.lookUp("seed", *globals.parent)), "the seed");
+    Carried carried(e, first.pack());
+    SmallVector<Value> operands = carried.firstValues();
+    Value seed = e.toHost(e.toArray(e.lookUp("seed", *e.globals->parent)), "the seed");
     e.moveTo(site);
     auto op = e.builder.create<ir::TrainOp>(e.terms.loc, ValueRange(operands).getTypes(), title(),
-                                            stream, rows, batch, epochs, seed, operands);
+                                            e.trainings++, data.rows, batch, epochs, seed, operands,
+                                            patience != nullptr);
     MLIRContext *context = op.getContext();
-    fill(op.getStep(), ir::TrainOp::getStepTypes(context),
-         [&](ValueRange arguments, const State &state, Scope &scope) {
+    fill(op.getStep(), carried, ir::TrainOp::getStepTypes(context),
+         [&](ValueRange arguments, State &state, Scope &scope) {
            ir::Axis taken = e.terms.axis(arguments[2]);
-           return step(state, scope, Array({arguments[3], taken}, taken, rows));
+           step(state, scope, Array({arguments[3], taken}, taken, data.rows));
          });
-    fill(op.getAfterEpoch(), ir::TrainOp::getAfterEpochTypes(context),
-         [&](ValueRange, State state, Scope &scope) {
-           reportLoss(state.lossSum);
-           publish(state.weights, scope);
-           afterEpoch(clauses.afterEpoch, scope);
-           state.lossSum = e.convert(e.number(0), state.lossSum.element());
-           return state;
-         });
+    fill(op.getAfterEpoch(), carried, ir::TrainOp::getAfterEpochTypes(context),
+         [&](ValueRange, State &state, Scope &scope) { endEpoch(state, scope, patience); });
 
     e.moveTo(site);
-    State trained = stateOf(op.getResults());
-    for (const Array &array : arraysIn(trained.weights))
+    State last = State::unpack(carried.holding(op.getResults()));
+    List trained = last.best ? std::get<List>(last.best->weights) : last.weights;
+    for (const Array &array : arraysIn(trained))
       requireFinite(e, array, "training diverged: a weight is NaN or infinite");
-    publish(trained.weights, globals);
+    publish(trained, last.memory, outer);
   }
 
 private:
@@ -76,11 +94,9 @@ private:
     return llvm::join(llvm::map_range(statement.models, std::mem_fn(&ast::Name::text)), ", ");
   }
 
-  Value count(const ast::Expr *expr, int32_t least, const std::string &what) {
-    if (expr == nullptr)
-      return e.integer(defaultBatch).term.value;
-    Array array = e.evaluateArray(*expr, globals);
-    e.moveTo(expr->span);
+  Value count(const ast::Expr &expr, int32_t least, const std::string &what) {
+    Array array = e.evaluateArray(expr, outer);
+    e.moveTo(expr.span);
     if (!array.isInteger())
       e.fail("{0} must be a whole number, not {1}", what, e.describe(array));
     Array value(e.toHost(array, what));
@@ -89,76 +105,134 @@ private:
     return value.term.value;
   }
 
-  void loadData() {
-    Object given = e.evaluate(*statement.data, globals);
-    e.moveTo(statement.data->span);
-    data = e.expect<Record>(given, "data with features `x` and labels `y`");
-    Array features = e.toArray(e.field(data, "x"));
-    Array labels = e.toArray(e.field(data, "y"));
-    if (features.rank() != 2)
-      e.fail("the features `x` must be a matrix with a row for each example, not {0}",
-             e.describe(features));
-    if (labels.rank() != (labels.isInteger() ? 1 : 2) || labels.isBool())
-      e.fail("the labels `y` must be a class, or a row of probabilities, for each example, not {0}",
-             e.describe(labels));
-    rows = features.dims[0]->extent;
-    featureCount = features.dims[1]->extent;
-    for (auto [name, value] : llvm::zip(data.names, data.values)) {
-      Array column = e.toArray(value);
-      if (column.rank() > 0)
-        e.unify(rows, column.dims[0]->extent,
-                [&] { return "`x` and `" + name + "` must have the same number of rows"; });
-    }
-    e.require(e.apply(Fn::Lt, {e.integer(0), Array(rows)}),
-              {e.text("there are no rows to train on")});
-    features = e.toFloat(features);
-    requireFinite(e, features, "a feature is NaN or infinite");
-    data.set("x", features);
-
-    if (e.knowsClasses())
-      classes = e.classCount();
-    else if (labels.isInteger())
-      classes = e.toSize(e.apply(Fn::Add, {e.reduce(ir::Reduction::Max, labels), e.integer(1)}));
-    else
-      classes = labels.dims[1]->extent;
-    e.classes = classes;
-    if (labels.isInteger())
-      data.set("y", e.checkLabels(labels, classes));
-  }
-
-  Object initializeModels() {
-    List weights;
-    for (const ast::Name &name : statement.models) {
-      e.moveTo(name.span);
-      Object model = e.lookUp(name.text, globals);
-      const auto *record = model.as<Record>();
-      if (record == nullptr || record->find("init") == nullptr)
-        e.fail("`{0}` is not a model; declare one, as in `model {0} = linear()`", name.text);
-      models.push_back(*record);
-      const Object *earlier = record->find("weights");
-      Object own = earlier != nullptr
-                       ? *earlier
-                       : e.call(*record->find("init"), {{Array(featureCount)}, {Array(classes)}});
-      if (arraysIn(own).empty())
-        e.fail("the `init` of `{0}` must give arrays of weights, not {1}", name.text,
-               e.describe(own));
-      weights.items.push_back(
-          mapArrays(own, [&](const Array &x) { return e.stored(e.toFloat(x)); }));
-    }
-    return weights;
-  }
+  // The names that clauses see.
 
   /// Sets the clock that schedules follow, and gives the scope of the clauses.
   Scope &enterClock(const Array &epoch, const Array &step) {
     e.around.epoch = epoch;
     e.around.step = step;
-    Scope &scope = e.newScope(globals);
+    Scope &scope = e.newScope(outer);
     scope.define("epoch", epoch);
     scope.define("step", step);
     return scope;
   }
 
-  Object evaluateOptimizer(Scope &scope) {
+  void publish(const List &weights, const Record &memory, Scope &scope) {
+    for (auto [learner, own] : llvm::zip(learners, weights.items))
+      learner.publish(own, memory, scope);
+  }
+
+  /// Between epochs, the name of a memory stands for all of its rows.
+  void publishBetweenEpochs(const State &state, Scope &scope) {
+    publish(state.weights, state.memory, scope);
+    for (auto [name, column] : llvm::zip(state.memory.names, state.memory.values))
+      scope.define(name, column);
+  }
+
+  /// Defines `batch`, and the memories, at the rows `positions`.
+  Record enterBatch(const State &state, Scope &scope, const Array &positions) {
+    e.around.batchRows = positions;
+    publish(state.weights, state.memory, scope);
+    for (auto [name, column] : llvm::zip(state.memory.names, state.memory.values))
+      scope.define(name, data.take(std::get<Array>(column), positions));
+    Record batch = data.take(positions);
+    scope.define("batch", batch);
+    if (!clauses.augment)
+      return batch;
+
+    Object changes = e.evaluate(*clauses.augment, scope);
+    e.moveTo(clauses.augment->span);
+    const auto &fields = e.expect<Record>(changes, "the batch's new fields, as in `{ x: ... }`");
+    for (auto [name, value] : llvm::zip(fields.names, fields.values)) {
+      Array column = e.toArray(value);
+      if (column.rank() == 0)
+        e.fail("`{0}` must have a row for each example, but it is {1}", name, e.describe(column));
+      e.unify(positions.dims.front()->extent, column.dims.front()->extent,
+              [&] { return "`" + name + "` must have as many rows as the batch"; });
+      batch.set(name, column);
+    }
+    scope.define("batch", batch);
+    return batch;
+  }
+
+  // The state.
+
+  State firstState() {
+    State state;
+    for (const Learner &learner : learners)
+      state.weights.items.push_back(learner.firstWeights(data));
+    state.lossSum = Array(e.terms.materialize(e.number(0).term, {}));
+    if (clauses.validate)
+      state.best = BestEpoch::beforeTraining(e, state.weights);
+
+    llvm::SaveAndRestore restore(e.around);
+    Scope &scope = enterClock(e.integer(0), e.integer(0));
+    Object optimizer = evaluateOptimizer(scope);
+    for (auto [learner, weights] : llvm::zip(learners, state.weights.items)) {
+      Object init = e.field(learner.optimizerOr(optimizer), "init");
+      List states;
+      for (const Array &array : arraysIn(weights))
+        states.items.push_back(mapArrays(e.call(init, {{array}}), [&](const Array &x) {
+          return x.isFloat() ? e.convert(x, array.element()) : x;
+        }));
+      state.optimizer.items.emplace_back(states);
+    }
+    for (const ast::Field &memory : clauses.remembered) {
+      Object init = e.field(evaluateMemory(e, memory, scope), "init");
+      state.memory.set(memory.name.text,
+                       e.stored(data.repeat(e.toArray(e.call(init, {{Array(data.classes)}})))));
+    }
+    refresh(state, scope);
+    return state;
+  }
+
+  void fill(Region &region, Carried &carried, SmallVector<Type> types,
+            function_ref<void(ValueRange, State &, Scope &)> advance) {
+    size_t leading = types.size();
+    llvm::append_range(types, region.getParentOp()->getResultTypes());
+    OpBuilder::InsertionGuard guard(e.builder);
+    llvm::SaveAndRestore restore(e.around);
+    Block *block =
+        e.builder.createBlock(&region, {}, types, SmallVector(types.size(), e.terms.loc));
+    ValueRange arguments = block->getArguments();
+    State state = State::unpack(carried.holding(arguments.drop_front(leading)));
+    advance(arguments, state, enterClock(Array(arguments[0]), Array(arguments[1])));
+
+    e.moveTo(clauses.optimizer ? clauses.optimizer->span : site);
+    e.builder.create<ir::YieldOp>(e.terms.loc, carried.valuesOf(state.pack(), "an optimizer"));
+  }
+
+  // A step.
+
+  /// The logits of each model. From here on, the parameters in `scope` follow `weights` too.
+  std::vector<Array> forward(const Object &weights, const Record &batch, Scope &scope) {
+    std::vector<Array> logits;
+    for (auto [learner, own] : llvm::zip(learners, std::get<List>(weights).items)) {
+      if (learner.isModel())
+        logits.push_back(learner.logits(own, *batch.find("x"), data.classes));
+      else
+        learner.publish(own, {}, scope);
+    }
+    return logits;
+  }
+
+  void step(State &state, Scope &scope, const Array &positions) {
+    Record batch = enterBatch(state, scope, positions);
+    Object variables = mapArrays(state.weights, [&](const Array &x) { return e.makeVariable(x); });
+    std::vector<Array> logits = forward(variables, batch, scope);
+    Objective objective(e, clauses, scope, e.toArray(*batch.find("y")));
+    Record remembered = objective.remember(logits);
+    objective.select(logits);
+    Array loss = objective.total(objective.charge(logits));
+    descend(state, e.gradients(loss, arraysIn(variables)), scope);
+    for (auto [name, values] : llvm::zip(remembered.names, remembered.values))
+      state.memory.set(name, data.put(std::get<Array>(*state.memory.find(name)), positions,
+                                      std::get<Array>(values)));
+    Array weighted = e.apply(Fn::Mul, {loss, Array(positions.dims.front()->extent)});
+    state.lossSum = e.apply(Fn::Add, {state.lossSum, weighted});
+  }
+
+  Record evaluateOptimizer(Scope &scope) {
     Object optimizer =
         clauses.optimizer ? e.evaluate(*clauses.optimizer, scope) : e.callLibrary("adam", {});
     e.moveTo(clauses.optimizer ? clauses.optimizer->span : site);
@@ -167,169 +241,118 @@ private:
     return e.expect<Record>(optimizer, "an optimizer, such as `adam(rate: 1e-3)`");
   }
 
-  State initialState(const Object &weights) {
-    llvm::SaveAndRestore restore(e.around);
-    Object init = e.field(evaluateOptimizer(enterClock(e.integer(0), e.integer(0))), "init");
-    List states;
-    for (const Array &array : arraysIn(weights))
-      states.items.push_back(mapArrays(e.call(init, {{array}}), [&](const Array &x) {
-        return x.isFloat() ? e.convert(x, array.element()) : x;
-      }));
-    Array zero(e.terms.materialize(e.number(0).term, {}));
-    return {.weights = weights, .optimizer = states, .lossSum = zero};
-  }
-
-  static SmallVector<Value> valuesOf(const Object &packed) {
-    return llvm::map_to_vector(arraysIn(packed), [](const Array &x) { return x.term.value; });
-  }
-
-  State stateOf(ValueRange values) {
-    std::vector<Array> arrays = arraysIn(initial);
-    for (auto [array, value] : llvm::zip(arrays, values))
-      array = Array({value, array.dims}, array.dims);
-    return State::unpack(withArrays(initial, arrays));
-  }
-
-  void fill(Region &region, SmallVector<Type> types,
-            function_ref<State(ValueRange, const State &, Scope &)> body) {
-    size_t leading = types.size();
-    llvm::append_range(types, region.getParentOp()->getResultTypes());
-    OpBuilder::InsertionGuard guard(e.builder);
-    llvm::SaveAndRestore restore(e.around);
-    Block *block =
-        e.builder.createBlock(&region, {}, types, SmallVector(types.size(), e.terms.loc));
-    ValueRange arguments = block->getArguments();
-    State next = body(arguments, stateOf(arguments.drop_front(leading)),
-                      enterClock(Array(arguments[0]), Array(arguments[1])));
-
-    e.moveTo(clauses.optimizer ? clauses.optimizer->span : site);
-    std::vector<Array> before = arraysIn(initial);
-    std::vector<Array> after = arraysIn(next.pack());
-    if (before.size() != after.size())
-      e.fail("an optimizer's `update` must give the same state as its `init`");
-    SmallVector<Value> yielded;
-    for (auto [old, value] : llvm::zip(before, after)) {
-      if (value.rank() > old.rank())
-        e.fail("an optimizer cannot turn {0} into {1}", e.describe(old), e.describe(value));
-      ir::Axes axes = e.commonAxes({old, value});
-      yielded.push_back(e.terms.materialize(e.terms.cast(value.along(axes), old.element()), axes));
+  void descend(State &state, std::vector<Array> gradients, Scope &scope) {
+    Record optimizer = evaluateOptimizer(scope);
+    if (const Object *prepare = optimizer.find("prepare")) {
+      size_t count = gradients.size();
+      gradients = arraysIn(e.call(*prepare, {{List{{gradients.begin(), gradients.end()}}}}));
+      if (gradients.size() != count)
+        e.fail("an optimizer's `prepare` must give a list with as many gradients as it takes");
     }
-    e.builder.create<ir::YieldOp>(e.terms.loc, yielded);
-  }
-
-  Record takeRows(const Array &positions, Scope &scope) {
-    e.around.batchRows = positions;
-    Record batch = data;
-    for (Object &column : batch.values)
-      if (Array array = e.toArray(column); array.rank() > 0)
-        column = takeRows(array, positions);
-    scope.define("batch", batch);
-    return batch;
-  }
-
-  Array takeRows(const Array &column, const Array &positions) {
-    ir::Axes dims = e.terms.axesLike(column.dims);
-    dims.front()->extent = rows;
-    return e.subscript({column.along(dims), dims, column.bound}, {positions});
-  }
-
-  std::vector<Array> logitsOf(const Object &weights, const Record &batch) {
-    std::vector<Array> all;
-    for (auto [name, model, own] :
-         llvm::zip(statement.models, models, std::get<List>(weights).items)) {
-      e.moveTo(name.span);
-      Array logits = e.toArray(e.call(e.field(model, "apply"), {{own}, {*batch.find("x")}}));
-      if (logits.rank() != 2 || !logits.isFloat())
-        e.fail("`{0}` must give a row of logits for each example, not {1}; to write `apply` for "
-               "one example, give its input the type `real[D]`",
-               name.text, e.describe(logits));
-      e.unify(classes, logits.dims[1]->extent,
-              [&] { return "`" + name.text + "` must give one logit for each class"; });
-      all.push_back(logits);
+    auto gradient = gradients.begin();
+    for (auto [learner, weights, states] :
+         llvm::zip(learners, state.weights.items, state.optimizer.items)) {
+      Object update = e.field(learner.optimizerOr(optimizer), "update");
+      std::vector<Array> arrays = arraysIn(weights);
+      for (auto [array, own] : llvm::zip(arrays, std::get<List>(states).items)) {
+        Object updated = e.call(update, {{array}, {*gradient++}, {own}, {*e.around.step}});
+        array = e.toArray(e.field(updated, "weights"));
+        own = e.field(updated, "state");
+      }
+      weights = withArrays(weights, arrays);
     }
-    return all;
   }
 
-  State step(const State &state, Scope &scope, const Array &positions) {
-    Record batch = takeRows(positions, scope);
-    Object variables = mapArrays(state.weights, [&](const Array &x) { return e.makeVariable(x); });
-    std::vector<Array> logits = logitsOf(variables, batch);
+  void checkFirstBatch(const State &state, Value batchSize) {
+    llvm::SaveAndRestore restore(e.around);
+    Scope &scope = enterClock(e.integer(0), e.integer(0));
+    ir::Axis taken = e.terms.axis(e.terms.map(Fn::Min, {data.rows, batchSize}).value);
+    Record batch = enterBatch(state, scope, Array(e.terms.iota(taken), taken, data.rows));
+    std::vector<Array> logits = forward(state.weights, batch, scope);
     Objective objective(e, clauses, scope, e.toArray(*batch.find("y")));
+    objective.remember(logits);
     objective.select(logits);
-    Array loss = objective.total(objective.charge(logits));
-    std::vector<Array> gradients = e.gradients(loss, arraysIn(variables));
-
-    Object update = e.field(evaluateOptimizer(scope), "update");
-    std::vector<Array> weights = arraysIn(state.weights);
-    List states = std::get<List>(state.optimizer);
-    for (auto [array, gradient, own] : llvm::zip(weights, gradients, states.items)) {
-      Object updated = e.call(update, {{array}, {gradient}, {own}, {*e.around.step}});
-      array = e.toArray(e.field(updated, "weights"));
-      own = inOrderOf(own, e.field(updated, "state"));
-    }
-    Array weighted = e.apply(Fn::Mul, {loss, Array(positions.dims.front()->extent)});
-    return {.weights = withArrays(state.weights, weights),
-            .optimizer = states,
-            .lossSum = e.apply(Fn::Add, {state.lossSum, weighted})};
+    e.moveTo(site);
+    checkGradient(e, "train " + title(), arraysIn(state.weights), [&](ArrayRef<Array> point) {
+      return objective.total(
+          objective.charge(forward(withArrays(state.weights, point), batch, scope)));
+    });
   }
 
-  /// State is carried by position, but a record's fields may be written in any order.
-  Object inOrderOf(const Object &old, const Object &updated) {
-    const auto *record = old.as<Record>();
-    if (record == nullptr)
-      return updated;
-    Record ordered;
-    for (auto [name, value] : llvm::zip(record->names, record->values))
-      ordered.set(name, inOrderOf(value, e.field(updated, name)));
-    return ordered;
+  // Between epochs.
+
+  void endEpoch(State &state, Scope &scope, Value patience) {
+    // Curves have names of their own.
+    llvm::SaveAndRestore restore(e.figures, {});
+    reportLoss(state.lossSum);
+    state.lossSum = e.convert(e.number(0), state.lossSum.element());
+    publishBetweenEpochs(state, scope);
+    if (state.best)
+      state.best->consider(e, state.weights, validate(scope), patience);
+    for (const ast::Statement &line : clauses.afterEpoch) {
+      e.moveTo(line.span);
+      if (const auto *figure = std::get_if<ast::Report>(&line.node))
+        report(e, *figure, scope);
+      else
+        e.execute(line, scope);
+    }
+    refresh(state, enterClock(e.apply(Fn::Add, {*e.around.epoch, e.integer(1)}), *e.around.step));
   }
 
   void reportLoss(const Array &sum) {
-    Array terms = e.apply(Fn::Mul, {Array(rows), e.number(static_cast<double>(models.size()))});
-    Array mean = e.apply(Fn::Div, {Array(e.toHost(sum, "the loss")), terms});
-    e.callRuntime("report_number", {e.text("loss").value, mean.term.value});
+    auto models = static_cast<double>(llvm::count_if(learners, std::mem_fn(&Learner::isModel)));
+    Array terms = e.apply(Fn::Mul, {Array(data.rows), e.number(models)});
+    reportFigure(e, "loss", e.apply(Fn::Div, {Array(e.toHost(sum, "the loss")), terms}));
   }
 
-  void publish(const Object &weights, Scope &scope) {
-    for (auto [name, model, own] :
-         llvm::zip(statement.models, models, std::get<List>(weights).items)) {
-      Record trained = model;
-      trained.set("weights", own);
-      scope.define(name.text, trained);
+  Array validate(Scope &scope) {
+    Array given = e.evaluateArray(*clauses.validate, scope);
+    e.moveTo(clauses.validate->span);
+    Array score = e.convert(Array(e.toHost(given, "the validation score")), e.builder.getF64Type());
+    e.require(e.apply(Fn::Eq, {score, score}), {e.text("the validation score is NaN")});
+    reportFigure(e, "validation", score);
+    return score;
+  }
+
+  /// Computes what the `refresh` clauses hold for the epoch that is about to start.
+  void refresh(State &state, Scope &scope) {
+    if (clauses.refreshed.empty())
+      return;
+    publishBetweenEpochs(state, scope);
+    for (const auto &[name, value] : clauses.refreshed) {
+      Array column = e.evaluateArray(*value, scope);
+      e.moveTo(value->span);
+      data.requireRows(column, name.text);
+      state.memory.set(name.text, e.stored(column));
+      scope.define(name.text, column);
     }
-  }
-
-  void checkFirstBatch(const Object &weights, Value batchSize) {
-    llvm::SaveAndRestore restore(e.around);
-    Scope &scope = enterClock(e.integer(0), e.integer(0));
-    ir::Axis taken = e.terms.axis(e.terms.map(Fn::Min, {rows, batchSize}).value);
-    Record batch = takeRows(Array(e.terms.iota(taken), taken, rows), scope);
-    Objective objective(e, clauses, scope, e.toArray(*batch.find("y")));
-    objective.select(logitsOf(weights, batch));
-    e.moveTo(site);
-    checkGradient(e, "train " + title(), arraysIn(weights), [&](ArrayRef<Array> point) {
-      return objective.total(objective.charge(logitsOf(withArrays(weights, point), batch)));
-    });
   }
 
   Evaluator &e;
   const ast::Train &statement;
   const ast::Clauses &clauses;
   Span site;
-  Scope &globals;
-  Record data;
-  Value rows;
-  Value featureCount;
-  Value classes;
-  std::vector<Record> models;
-  Object initial; ///< The packed state before the first step, which gives later states their shape.
+  Scope &outer;
+  TrainingData data;
+  std::vector<Learner> learners;
 };
 
 } // namespace
 
-void train(Evaluator &evaluator, const ast::Train &statement, int32_t stream,
-           AfterEpoch afterEpoch) {
-  Trainer(evaluator, statement).run(stream, afterEpoch);
+void train(Evaluator &e, const ast::Train &statement, Scope &scope) {
+  Operation *parent = e.builder.getBlock()->getParentOp();
+  if (e.product == Product::Library)
+    e.fail("an exported kernel cannot train");
+  if (isa<ir::TrainOp>(parent) || parent->getParentOfType<ir::TrainOp>())
+    e.fail("one training cannot run inside the clauses of another");
+  if (!e.around.axes.empty() || llvm::any_of(e.around.branches, [](auto &c) { return !c.is(1); }))
+    e.fail("training cannot be repeated for each row or element, or depend on a condition that is "
+           "not known until the program runs");
+  bool knewClasses = e.knowsClasses();
+  Trainer(e, statement, scope).run();
+  // A count that was made inside a loop does not exist after it.
+  if (!knewClasses && !isa<func::FuncOp>(parent))
+    e.classes = nullptr;
 }
 
 } // namespace winnow::frontend

@@ -5,13 +5,8 @@
 
 namespace winnow::frontend {
 
-/// Runs the statements that follow each epoch, in a scope with the models as they then are.
-using AfterEpoch = llvm::function_ref<void(llvm::ArrayRef<ast::Statement>, Scope &)>;
-
-/// Trains the models of a `train` statement, and gives them their weights in the spec's scope.
-/// `stream` keeps its shuffles apart from those of other such statements.
-void train(Evaluator &evaluator, const ast::Train &statement, int32_t stream,
-           AfterEpoch afterEpoch);
+/// Runs a `train` statement, and defines its names again in `scope`, as they are once trained.
+void train(Evaluator &evaluator, const ast::Train &statement, Scope &scope);
 
 } // namespace winnow::frontend
 

@@ -104,7 +104,7 @@ struct Lambda {
   std::vector<Parameter> parameters;
   ExprPtr body;
 };
-/// `{ statements; result }`, where each statement is a `let`, a Require or a Print.
+/// `{ statements; result }`, where each statement is a `let`, a Require, a Print or a Train.
 struct Block {
   std::vector<Statement> statements;
   ExprPtr result;
@@ -171,12 +171,15 @@ struct Require {
   ExprPtr condition;
   std::vector<ExprPtr> message;
 };
-/// The lines between the braces of `train` or `export kernel`: `select`, `minimize` (which is
-/// required), `optimizer` and `batch`, each at most once. Only `train` has the last two, and any
-/// number of Report and Print statements.
+/// The lines between the braces of `train` or `export kernel`. Only `minimize` is required.
 struct Clauses {
-  ExprPtr select, minimize, optimizer, batch;
-  std::vector<Statement> afterEpoch;
+  ExprPtr select, minimize, ignore;
+  std::vector<Field> remembered;
+
+  // Only `train` has the rest.
+  ExprPtr optimizer, batch, augment, validate, patience;
+  std::vector<Field> refreshed;
+  std::vector<Statement> afterEpoch; ///< Report and Print statements.
 };
 /// `train a, b on data for count epochs { clauses }`
 struct Train {

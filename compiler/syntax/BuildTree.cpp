@@ -169,19 +169,24 @@ private:
   ast::Clauses clauses(G::ClausesContext *context, const Token *owner) {
     const bool isTraining = isAnyOf(owner, G::Train);
     DistinctNames distinct("clause");
+    DistinctNames states("state");
     ast::Clauses built;
-    const std::map<std::size_t, ExprPtr *> slots{{G::Select, &built.select},
-                                                 {G::Minimize, &built.minimize},
-                                                 {G::Optimizer, &built.optimizer},
-                                                 {G::Batch, &built.batch}};
+    const std::map<std::size_t, ExprPtr *> slots{
+        {G::Select, &built.select},       {G::Minimize, &built.minimize},
+        {G::Optimizer, &built.optimizer}, {G::Batch, &built.batch},
+        {G::Ignore, &built.ignore},       {G::Augment, &built.augment},
+        {G::Validate, &built.validate},   {G::Patience, &built.patience}};
     for (G::ClauseContext *clause : context->clause()) {
       const ast::Name keyword = name(clause->start);
-      if (!isTraining && !isAnyOf(clause->start, G::Select, G::Minimize))
+      if (!isTraining && !isAnyOf(clause->start, G::Select, G::Minimize, G::Ignore, G::Remember))
         throw SpecError(keyword.span,
                         std::format("`{}` belongs in `train`; an exported kernel takes only "
-                                    "`select` and `minimize`",
+                                    "`select`, `minimize`, `ignore` and `remember`",
                                     keyword.text));
-      if (clause->expr()) {
+      if (clause->name()) {
+        (clause->Remember() ? built.remembered : built.refreshed)
+            .push_back({states.add(name(clause->name())), build(clause->expr())});
+      } else if (clause->expr()) {
         distinct.add(keyword);
         *slots.at(clause->start->getType()) = build(clause->expr());
       } else {
@@ -193,6 +198,9 @@ private:
                       std::format("this {} needs a `minimize` clause, as in `minimize "
                                   "cross_entropy`",
                                   isTraining ? "training" : "kernel"));
+    if (built.patience && !built.validate)
+      throw SpecError(built.patience->span, "`patience` needs a score to watch, as in `validate "
+                                            "log_loss(m, held_out)`");
     return built;
   }
 

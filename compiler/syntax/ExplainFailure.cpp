@@ -91,7 +91,8 @@ std::vector<std::string> statementKeywords() {
 }
 
 std::vector<std::string> clauseKeywords() {
-  return {"select", "minimize", "optimizer", "batch", "report", "print"};
+  return {"select",   "minimize", "optimizer", "batch",    "ignore", "augment",
+          "remember", "refresh",  "validate",  "patience", "report", "print"};
 }
 
 template <typename Range, typename Value>
@@ -220,8 +221,8 @@ private:
       return std::format("`{}` starts a statement, and belongs outside these braces", word);
     if (const std::optional<std::string> nearest = nearestName(word, clauseKeywords()))
       return std::format("unknown clause `{}`; did you mean `{}`?", word, *nearest);
-    return std::format("expected a clause (`select`, `minimize`, `optimizer`, `batch`, `report` or "
-                       "`print`), but found {}",
+    return std::format("expected a clause, such as `minimize`, `select`, `optimizer` or `batch`, "
+                       "but found {}",
                        describe(found));
   }
 
@@ -230,7 +231,8 @@ private:
     if (isAnyOf(found, G::Comma) && (rule == G::RuleLet || rule == G::RuleBinding))
       return "only `model` defines several names at once";
     if (isAnyOf(found, G::Assign, G::Colon) && rule == G::RuleExpr && found == context->start &&
-        isAnyOf(previous, G::Select, G::Minimize, G::Optimizer, G::Batch, G::Classes))
+        isAnyOf(previous, G::Select, G::Minimize, G::Optimizer, G::Batch, G::Ignore, G::Augment,
+                G::Validate, G::Patience, G::Classes))
       return std::format("{} is followed directly by its value, with no {}", describe(previous),
                          describe(found));
     if (!isAnyOf(found, G::Assign) || wantsItem() || rule == G::RuleName)

@@ -25,7 +25,7 @@ inline bool isReserved(const Token *token) {
   return isBetween(token, Grammar::And, Grammar::Require);
 }
 inline bool isName(const Token *token) {
-  return isBetween(token, Grammar::Batch, Grammar::Identifier);
+  return isBetween(token, Grammar::Augment, Grammar::Identifier);
 }
 inline bool isWord(const Token *token) { return isReserved(token) || isName(token); }
 inline bool isBinaryOperator(const Token *token) {

@@ -34,7 +34,11 @@ train          : Train names On data=expr For epochs=expr Epochs clauses ;
 exportKernel   : Export Kernel name parameters (clauses | '=' expr) ;
 
 clauses : ('{' | OpenRecord) (clause (End clause)*)? '}' ;
-clause  : (Select | Minimize | Optimizer | Batch) expr | report | print ;
+clause
+  : (Select | Minimize | Ignore | Optimizer | Batch | Augment | Validate | Patience) expr
+  | (Remember | Refresh) name '=' expr
+  | report | print
+  ;
 
 definition : parameters ('=' expr | block | record) ;
 parameters : '(' (parameter (',' parameter)* ','?)? ')' ;
@@ -75,13 +79,13 @@ list       : '[' (expr (For name In expr | (',' expr)* ','?))? ']' ;
 record     : OpenRecord (field ((',' | End) field)* ','?)? '}' ;
 field      : name ':' expr ;
 block      : '{' (step End)* expr '}' ;
-step       : let | require | print ;
+step       : let | require | print | train ;
 
 names : name (',' name)* ;
 name
-  : Identifier | Batch | Classes | Data | Epochs | Export | Extern | Import | Io | Kernel | Loss
-  | Minimize | Model | Noise | On | Optimizer | Param | Report | Schedule | Select | To | Train
-  | Write
+  : Identifier | Augment | Batch | Classes | Data | Epochs | Export | Extern | Ignore | Import | Io
+  | Kernel | Loss | Minimize | Model | Noise | On | Optimizer | Param | Patience | Refresh
+  | Remember | Report | Schedule | Select | To | Train | Validate | Write
   ;
 
 // Tokens. Tokens.h tests for the kinds below by range, so each kind stays together.
@@ -103,12 +107,14 @@ Print   : 'print' ;
 Require : 'require' ;
 
 // Words that are keywords only where a statement or a clause expects one, and names elsewhere.
+Augment    : 'augment' ;
 Batch      : 'batch' ;
 Classes    : 'classes' ;
 Data       : 'data' ;
 Epochs     : 'epochs' ;
 Export     : 'export' ;
 Extern     : 'extern' ;
+Ignore     : 'ignore' ;
 Import     : 'import' ;
 Io         : 'io' ;
 Kernel     : 'kernel' ;
@@ -119,11 +125,15 @@ Noise      : 'noise' ;
 On         : 'on' ;
 Optimizer  : 'optimizer' ;
 Param      : 'param' ;
+Patience   : 'patience' ;
+Refresh    : 'refresh' ;
+Remember   : 'remember' ;
 Report     : 'report' ;
 Schedule   : 'schedule' ;
 Select     : 'select' ;
 To         : 'to' ;
 Train      : 'train' ;
+Validate   : 'validate' ;
 Write      : 'write' ;
 Identifier : [a-zA-Z_] [a-zA-Z_0-9]* ;
 

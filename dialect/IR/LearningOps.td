@@ -84,7 +84,8 @@ def Winnow_TrainOp : Winnow_Op<"train", [AllTypesMatch<["state", "results"]>]> {
     `step` takes the epoch and the step (both from 0), the number of rows in the batch, their
     positions in the data, and the state. `after_epoch` takes the epoch, the next step and the
     state. Both yield the new state. The order of the rows depends only on `seed`, `stream` and the
-    epoch, and the last batch of an epoch may be short.
+    epoch, and the last batch of an epoch may be short. With `stoppable`, the last of the state is
+    a `tensor<i32>`, and no further epoch starts once it is not zero.
 
     ```mlir
     %trained = winnow.train "m" stream 0 rows %n batch %b epochs %e seed %s
@@ -98,12 +99,13 @@ def Winnow_TrainOp : Winnow_Op<"train", [AllTypesMatch<["state", "results"]>]> {
     ```
   }];
   let arguments = (ins StrAttr:$title, I32Attr:$stream, I32:$rows, I32:$batch, I32:$epochs,
-                       I32:$seed, Variadic<Winnow_Tensor>:$state);
+                       I32:$seed, Variadic<Winnow_Tensor>:$state, UnitAttr:$stoppable);
   let results = (outs Variadic<Winnow_Tensor>:$results);
   let regions = (region SizedRegion<1>:$step, SizedRegion<1>:$afterEpoch);
   let assemblyFormat = [{
     $title `stream` $stream `rows` $rows `batch` $batch `epochs` $epochs `seed` $seed
-    `state` `(` $state `:` type($state) `)` `step` $step `after_epoch` $afterEpoch attr-dict
+    `state` `(` $state `:` type($state) `)` (`stoppable` $stoppable^)?
+    `step` $step `after_epoch` $afterEpoch attr-dict
   }];
   let extraClassDeclaration = [{
     /// The arguments that each region takes before the state.

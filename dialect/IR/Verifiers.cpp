@@ -184,6 +184,9 @@ LogicalResult LossOp::verify() {
 }
 
 LogicalResult TrainOp::verifyRegions() {
+  Type flag = tensorType(IntegerType::get(getContext(), 32), 0);
+  if (getStoppable() && (getState().empty() || getState().back().getType() != flag))
+    return emitOpError() << "can only stop if its state ends in a " << flag;
   if (failed(verifyTrainRegion(*this, getStep(), "step", getStepTypes(getContext()))))
     return failure();
   return verifyTrainRegion(*this, getAfterEpoch(), "after_epoch", getAfterEpochTypes(getContext()));

@@ -24,8 +24,9 @@ public:
     rewriter.create<CallOp>(
         loc, "begin_training",
         ValueRange{terms.text(train.getTitle()).value, train.getEpochs(), steps.value});
-    ValueRange state = loop(train.getEpochs(), train.getState(),
-                            [&](Value epoch, ValueRange old) { return buildEpoch(epoch, old); });
+    ValueRange state = loop(train.getEpochs(), train.getState(), [&](Value epoch, ValueRange old) {
+      return train.getStoppable() ? buildEpochUnlessStopped(epoch, old) : buildEpoch(epoch, old);
+    });
     rewriter.create<CallOp>(loc, "end_training", ValueRange());
     rewriter.replaceOp(train, state);
   }
@@ -50,6 +51,13 @@ private:
     State yielded = yield->getOperands();
     rewriter.eraseOp(yield);
     return yielded;
+  }
+
+  /// A loop that runs once or not at all updates its state in place, which a branch would not.
+  State buildEpochUnlessStopped(Value epoch, ValueRange state) {
+    Term goesOn = terms.map(Fn::Eq, {terms.toHost(state.back()), terms.integer(0)});
+    return loop(terms.cast(goesOn, rewriter.getI32Type()).value, state,
+                [&](Value, ValueRange old) { return buildEpoch(epoch, old); });
   }
 
   State buildEpoch(Value epoch, ValueRange state) {

@@ -1,0 +1,32 @@
+// What a `train` statement names: a model, or a parameter that is learned beside the models.
+#ifndef WINNOW_COMPILER_FRONTEND_LEARNER_H
+#define WINNOW_COMPILER_FRONTEND_LEARNER_H
+
+#include "compiler/frontend/TrainingData.h"
+
+namespace winnow::frontend {
+
+class Learner {
+public:
+  Learner(Evaluator &evaluator, const ast::Name &name, Scope &scope);
+
+  [[nodiscard]] bool isModel() const { return record.find("apply") != nullptr; }
+  /// The optimizer that it asks for, or else `shared`.
+  [[nodiscard]] Object optimizerOr(const Object &shared) const;
+  /// Those of an earlier training, or else fresh ones.
+  [[nodiscard]] Object firstWeights(const TrainingData &data) const;
+  /// The logits of a model during a step.
+  [[nodiscard]] Array logits(const Object &weights, const Object &features,
+                             mlir::Value classes) const;
+  /// Makes its name stand for the model with these weights and memory, or the parameter's value.
+  void publish(const Object &weights, const Record &memory, Scope &scope) const;
+
+private:
+  Evaluator &e;
+  const ast::Name &name;
+  Record record;
+};
+
+} // namespace winnow::frontend
+
+#endif

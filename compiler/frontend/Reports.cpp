@@ -1,0 +1,47 @@
+#include "compiler/frontend/Reports.h"
+
+namespace winnow::frontend {
+namespace {
+
+/// `report accuracy(m, test)` and `report data.size` name themselves.
+std::string impliedName(const ast::Expr &expr) {
+  if (const auto *name = std::get_if<ast::Name>(&expr.node))
+    return name->text;
+  if (const auto *member = std::get_if<ast::Member>(&expr.node))
+    return member->name.text;
+  const auto *call = std::get_if<ast::Call>(&expr.node);
+  return call != nullptr ? impliedName(*call->callee) : "";
+}
+
+} // namespace
+
+void report(Evaluator &e, const ast::Report &statement, Scope &scope) {
+  const std::optional<ast::Name> &given = statement.name;
+  Object value = e.evaluate(*statement.value, scope);
+  e.moveTo(given ? given->span : statement.value->span);
+  if (const auto *record = value.as<Record>()) {
+    for (auto [name, field] : llvm::zip(record->names, record->values))
+      reportFigure(e, given ? given->text + "_" + name : name, e.toArray(field));
+  } else {
+    reportFigure(e, given ? given->text : impliedName(*statement.value), e.toArray(value));
+  }
+}
+
+void reportFigure(Evaluator &e, const std::string &name, const Array &figure) {
+  if (name.empty())
+    e.fail("this figure needs a name, as in `report total = ...`");
+  if (name == "curves" || !e.figures.insert(name).second)
+    e.fail("there is already a figure called `{0}`; give this one its own name, as in "
+           "`report {0}_2 = ...`",
+           name);
+  if (e.product == Product::GradientCheck)
+    return;
+  if (figure.rank() > 0) {
+    e.callRuntime("report_array", {e.text(name).value, e.materialize(figure)});
+    return;
+  }
+  Array number = e.convert(Array(e.toHost(figure, name)), e.builder.getF64Type());
+  e.callRuntime("report_number", {e.text(name).value, number.term.value});
+}
+
+} // namespace winnow::frontend

@@ -1,0 +1,94 @@
+#include "compiler/frontend/TrainingData.h"
+
+#include "compiler/frontend/Objective.h"
+
+using namespace mlir;
+
+namespace winnow::frontend {
+
+using ir::Fn;
+
+Value countClasses(Evaluator &e, const Array &labels) {
+  if (labels.rank() != (labels.isInteger() ? 1 : 2) || labels.isBool())
+    e.fail("the labels `y` must be a class, or a row of probabilities, for each example, not {0}",
+           e.describe(labels));
+  if (e.knowsClasses())
+    return e.classCount();
+  e.classes = labels.isInteger()
+                  ? e.toSize(e.apply(Fn::Add, {e.reduce(ir::Reduction::Max, labels), e.integer(1)}))
+                  : labels.dims[1]->extent;
+  return e.classes;
+}
+
+TrainingData::TrainingData(Evaluator &evaluator, const ast::Train &statement, Scope &scope)
+    : e(evaluator) {
+  Object given = e.evaluate(*statement.data, scope);
+  e.moveTo(statement.data->span);
+  fields = e.expect<Record>(given, "data with features `x` and labels `y`");
+  Array x = e.toArray(e.field(fields, "x"));
+  Array y = e.toArray(e.field(fields, "y"));
+  if (x.rank() != 2)
+    e.fail("the features `x` must be a matrix with a row for each example, not {0}", e.describe(x));
+  rows = x.dims[0]->extent;
+  features = x.dims[1]->extent;
+  for (auto [name, value] : llvm::zip(fields.names, fields.values))
+    if (Array column = e.toArray(value); column.rank() > 0)
+      requireRows(column, name);
+  e.require(e.apply(Fn::Lt, {e.integer(0), Array(rows)}),
+            {e.text("there are no rows to train on")});
+  x = e.toFloat(x);
+  requireFinite(e, x, "a feature is NaN or infinite");
+  fields.set("x", x);
+
+  classes = countClasses(e, y);
+  // Labels that may be ignored are checked batch by batch, by the objective.
+  if (!y.isInteger())
+    e.callLibrary("check_soft_labels", {{y}});
+  else if (!statement.clauses.ignore)
+    fields.set("y", e.checkLabels(y, classes));
+}
+
+void TrainingData::requireRows(const Array &column, const std::string &name) {
+  if (column.rank() == 0)
+    e.fail("`{0}` must have a row for each example, but it is {1}", name, e.describe(column));
+  e.unify(rows, column.dims[0]->extent,
+          [&] { return "`x` and `" + name + "` must have the same number of rows"; });
+}
+
+Record TrainingData::take(const Array &positions) {
+  Record batch = fields;
+  for (Object &column : batch.values)
+    if (Array array = e.toArray(column); array.rank() > 0)
+      column = take(array, positions);
+  return batch;
+}
+
+Array TrainingData::take(const Array &column, const Array &positions) {
+  ir::Axes dims = e.terms.axesLike(column.dims);
+  dims.front()->extent = rows;
+  return e.subscript({column.along(dims), dims, column.bound}, {positions});
+}
+
+Array TrainingData::put(const Array &column, const Array &positions, const Array &values) {
+  ir::TermBuilder &terms = e.terms;
+  ir::Axes dims = terms.axesLike(column.dims);
+  ir::Axes source = dims;
+  ir::Axis taken = source.front() = terms.axis(positions.dims.front()->extent);
+  // Each row's place in the batch, or -1. An elementwise choice can then overwrite the column.
+  ir::Term one = terms.integer(1);
+  ir::Term place =
+      terms.sub(terms.scatter(terms.add(terms.iota(taken), one), taken,
+                              ir::Binding{.axis = dims.front(), .index = positions.along(taken)}),
+                one);
+  ir::Term fresh = terms.gather(values.along(source), ir::Binding{.axis = taken, .index = place});
+  return {terms.select(terms.map(Fn::Lt, {place, terms.integer(0)}), column.along(dims), fresh),
+          dims};
+}
+
+Array TrainingData::repeat(const Array &value) {
+  ir::Axes dims{e.terms.axis(rows)};
+  llvm::append_range(dims, e.terms.axesLike(value.dims));
+  return {value.along(dims), dims};
+}
+
+} // namespace winnow::frontend

@@ -1,0 +1,36 @@
+// The data that a `train` statement runs over, and batches of its rows.
+#ifndef WINNOW_COMPILER_FRONTEND_TRAININGDATA_H
+#define WINNOW_COMPILER_FRONTEND_TRAININGDATA_H
+
+#include "compiler/frontend/Evaluator.h"
+
+namespace winnow::frontend {
+
+class TrainingData {
+public:
+  TrainingData(Evaluator &evaluator, const ast::Train &statement, Scope &scope);
+
+  /// Every field at the rows `positions`.
+  Record take(const Array &positions);
+  Array take(const Array &column, const Array &positions);
+  /// `column` with `values` at the rows `positions`, which are distinct.
+  Array put(const Array &column, const Array &positions, const Array &values);
+  /// `value` once for each row.
+  Array repeat(const Array &value);
+  void requireRows(const Array &column, const std::string &name);
+
+  mlir::Value rows;
+  mlir::Value features;
+  mlir::Value classes;
+
+private:
+  Evaluator &e;
+  Record fields;
+};
+
+/// The number of classes. If the spec has not stated it, `labels` give it from here on.
+mlir::Value countClasses(Evaluator &evaluator, const Array &labels);
+
+} // namespace winnow::frontend
+
+#endif
