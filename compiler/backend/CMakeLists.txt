@@ -7,7 +7,7 @@ add_library(winnow_backend STATIC
   cpu/Tile.cpp
   Floats.cpp
   gpu/Block.cpp
-  gpu/Launches.cpp
+  gpu/Passes.cpp
   gpu/ProductSchedule.cpp
   gpu/ReductionSchedule.cpp
   gpu/StageSchedules.cpp

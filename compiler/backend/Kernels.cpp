@@ -3,7 +3,7 @@
 #include "compiler/backend/cpu/Passes.h"
 #include "compiler/backend/cpu/Tile.h"
 #include "compiler/backend/gpu/Block.h"
-#include "compiler/backend/gpu/Launches.h"
+#include "compiler/backend/gpu/Passes.h"
 
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
@@ -57,7 +57,9 @@ Module lower(ir::KernelOp kernel, const Variant &variant) {
   if (variant.target.has_gpu_feature()) {
     Block block(kernel, variant.target);
     scheduleBlock(block);
-    Module module = compile(Pipeline(block.outputs()), block.arguments());
+    Pipeline pipeline(block.outputs());
+    addGpuPasses(pipeline, block.counts());
+    Module module = compile(pipeline, block.arguments());
     launchThroughRuntime(module, block.handle());
     return module;
   }

@@ -1,7 +1,6 @@
 // The primitives that the standard library is written over. docs/language.md describes them.
-#include "compiler/frontend/Evaluator.h"
-
-#include "mlir/Dialect/SCF/IR/SCF.h"
+#include "compiler/frontend/BuiltinTable.h"
+#include "compiler/frontend/ControlFlow.h"
 
 using namespace mlir;
 
@@ -145,32 +144,7 @@ Object words(Evaluator &e, Inputs inputs) {
   return list;
 }
 
-/// A branch that the program really takes, where `if` would compute both sides.
-Object either(Evaluator &e, Inputs inputs) {
-  Array condition = e.toArray(inputs[0]);
-  if (!condition.isBool() || !condition.isOnHost() || condition.rank() != 0 ||
-      !e.around.axes.empty())
-    e.fail("`either` needs one condition that follows from sizes and params alone");
-  Type type = ir::tensorType(e.builder.getI32Type(), 0);
-  auto branch = e.builder.create<scf::IfOp>(e.terms.loc, type, condition.term.value, true);
-  for (auto [region, function] : llvm::zip(branch->getRegions(), inputs.drop_front())) {
-    OpBuilder::InsertionGuard guard(e.builder);
-    e.builder.setInsertionPointToStart(&region.front());
-    Array result = e.toArray(e.call(function, {}));
-    if (!result.isInteger() || result.rank() != 0)
-      e.fail("each side of `either` must give one whole number, not {0}", e.describe(result));
-    e.builder.create<scf::YieldOp>(e.terms.loc, e.materialize(result));
-  }
-  return Array(branch.getResult(0));
-}
-
-struct Builtin {
-  const char *name;
-  size_t fewest, most;
-  Object (*apply)(Evaluator &, Inputs);
-};
-
-constexpr auto builtins = std::to_array<Builtin>({
+constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"abs", 1, 1, elementwise<Fn::Abs>},
     {"exp", 1, 1, elementwise<Fn::Exp>},
     {"log", 1, 1, elementwise<Fn::Log>},
@@ -201,6 +175,7 @@ constexpr auto builtins = std::to_array<Builtin>({
     {"random_bits", 0, 0, [](Evaluator &e, Inputs) -> Object { return e.randomBits(); }},
     {"as_noise", 1, 2, asNoise},
     {"words", 1, 1, words},
+    {"iterate", 3, 3, iterate},
     {"either", 3, 3, either},
     {"on_gpu", 0, 0, [](Evaluator &e, Inputs) -> Object { return e.boolean(e.isOnGpu()); }},
 });
@@ -208,30 +183,12 @@ constexpr auto builtins = std::to_array<Builtin>({
 } // namespace
 
 void defineBuiltins(Evaluator &evaluator, Scope &scope) {
-  for (const Builtin &builtin : builtins) {
-    auto apply = [&evaluator, &builtin](const Arguments &arguments) {
-      std::vector<Object> inputs;
-      for (const auto &[value, name] : arguments) {
-        if (!name.text.empty())
-          evaluator.fail("`{0}` takes its arguments by position, not by name", builtin.name);
-        inputs.push_back(value);
-      }
-      if (inputs.size() < builtin.fewest || inputs.size() > builtin.most)
-        evaluator.fail("`{0}` takes {1}{2} argument{3}, not {4}", builtin.name,
-                       builtin.fewest < builtin.most
-                           ? std::to_string(builtin.fewest) +
-                                 (builtin.most == builtin.fewest + 1 ? " or " : " to ")
-                           : "",
-                       builtin.most, builtin.most == 1 ? "" : "s", inputs.size());
-      return builtin.apply(evaluator, inputs);
-    };
-    scope.define(builtin.name, Function{.name = builtin.name, .apply = apply});
-  }
+  defineBuiltins(evaluator, scope, builtins);
 }
 
 std::vector<std::string> builtinNames() {
   std::vector<std::string> names{"classes"};
-  for (const Builtin &builtin : builtins)
+  for (const BuiltinEntry &builtin : builtins)
     names.emplace_back(builtin.name);
   return names;
 }

@@ -126,8 +126,11 @@ private:
     bool isOnHost = !isTensor(position.value);
     SmallVector<Binding> coordinates;
     for (Axis axis : llvm::reverse(quoted)) {
-      coordinates.push_back({.axis = axis, .index = terms.map(Fn::Mod, {position, axis->extent})});
-      position = terms.div(position, axis->extent);
+      bool isOutermost = axis == quoted.front();
+      coordinates.push_back(
+          {.axis = axis,
+           .index = isOutermost ? position : terms.map(Fn::Mod, {position, axis->extent})});
+      position = isOutermost ? position : terms.div(position, axis->extent);
     }
     auto coordinate = [&](Axis axis) {
       return llvm::find_if(coordinates, [&](const Binding &b) { return b.axis == axis; })->index;

@@ -56,6 +56,9 @@ public:
 
   void run() {
     Block &entry = function.front();
+    for (arith::SelectOp select : collect<arith::SelectOp>(function))
+      if (isTensor(select))
+        restoreBranch(select);
     planReleases(entry);
     plan(entry);
     for (auto [old, replacement] : scalars)
@@ -71,6 +74,18 @@ public:
   }
 
 private:
+  /// Canonicalisation makes a select of a branch that only yields.
+  void restoreBranch(arith::SelectOp select) {
+    builder.setInsertionPoint(select);
+    auto yielding = [](Value value) {
+      return [value](OpBuilder &inside, Location loc) { inside.create<scf::YieldOp>(loc, value); };
+    };
+    select->replaceAllUsesWith(builder.create<scf::IfOp>(select.getLoc(), select.getCondition(),
+                                                         yielding(select.getTrueValue()),
+                                                         yielding(select.getFalseValue())));
+    select.erase();
+  }
+
   Value newSlot() {
     return OpBuilder::atBlockBegin(&function.front())
         .create<SlotOp>(function.getLoc(), slotCount++);

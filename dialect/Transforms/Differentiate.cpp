@@ -125,7 +125,12 @@ private:
     active.insert_range(request.getVariables());
     SmallVector<Operation *> path;
     for (Operation &op : llvm::make_range(request->getBlock()->begin(), request->getIterator())) {
-      if (llvm::none_of(op.getOpOperands(), [&](OpOperand &x) { return passesGradient(x); }))
+      auto visit = [&](Operation *nested) {
+        bool varies =
+            llvm::any_of(nested->getOpOperands(), [&](OpOperand &x) { return passesGradient(x); });
+        return varies ? WalkResult::interrupt() : WalkResult::advance();
+      };
+      if (!op.walk(visit).wasInterrupted())
         continue;
       path.push_back(&op);
       for (Value result : op.getResults())

@@ -88,6 +88,13 @@ WinnowStatus winnow_deliver(WinnowContext *, Tensor *tensor);
 /// at `place`, which is clamped; 0 if there are none. NaN sorts last, and -0 equals 0. O(n).
 WinnowStatus winnow_nth_smallest_on_host(WinnowContext *, const Tensor *values, std::int32_t place,
                                          std::int32_t *position);
+/// All the positions, as i32, in that order.
+WinnowStatus winnow_sorted_positions(WinnowContext *, const Tensor *values, Tensor *positions);
+/// For each row n, as i32: 1 if, for some column k, `values[n, k] - offsets[n]` is among the
+/// `counts[groups[n], k]` largest of its group, and otherwise 0. Ties go to the earlier row, and a
+/// group out of range has no top. One pass, with memory for the counts alone.
+WinnowStatus winnow_in_top_of_group(WinnowContext *, const Tensor *values, const Tensor *offsets,
+                                    const Tensor *groups, const Tensor *counts, Tensor *chosen);
 /// The positions, as i32 and in order, at which `mask` holds.
 WinnowStatus winnow_positions(WinnowContext *, const Tensor *mask, Tensor *positions);
 /// The inverse of a square f32 or f64 matrix, in its type but computed in f64, and an estimate of

@@ -12,6 +12,7 @@ add_library(winnow_core STATIC
   Message.cpp
   NthSmallest.cpp
   Positions.cpp
+  Ranking.cpp
   Scratch.cpp
   Tensor.cpp
   ThreadPool.cpp)

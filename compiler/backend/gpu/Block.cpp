@@ -48,8 +48,10 @@ Exprs Block::at(const Exprs &local) const {
 Var Block::spread(Stage stage, const Vars &vars, bool isLong) const {
   Var thread("thread");
   Var turn("turn");
-  if (vars.empty())
-    return Var::outermost();
+  if (vars.empty()) {
+    stage.split(blocks.front(), turn, thread, 1).gpu_threads(thread);
+    return thread;
+  }
   Var inner = vars.back();
   bool hasWarps = isLong && vars.size() > 1;
   Var flat = vars[vars.size() - (hasWarps ? 2 : 1)];
@@ -107,6 +109,12 @@ void Block::addOutput(const Vars &vars, const Exprs &extents, size_t axes, const
       sizes.push_back(extents[axis]);
     }
   }
+  // Halide drops an output that has no loop of its own, so a single number gets one.
+  Vars loops = vars;
+  if (vars.empty()) {
+    dimensions.insert(dimensions.begin(), loops.emplace_back("only"));
+    sizes.insert(sizes.begin(), 1);
+  }
   Exprs global = toGlobal(asExprs(vars));
   Expr isStored = Internal::const_true();
   for (size_t axis = 0; axis < axes; ++axis)
@@ -115,16 +123,16 @@ void Block::addOutput(const Vars &vars, const Exprs &extents, size_t axes, const
   out(reversed(dimensions)) = axes == 0 ? value : select(isStored, value, undef(value.type()));
   for (auto [dimension, size] : llvm::enumerate(reversed(sizes)))
     out.output_buffer().dim(static_cast<int>(dimension)).set_bounds(0, size);
-  // A kernel that is not tiled has one block, which the runtime's view does not mention.
-  if (tile.empty())
-    out.output_buffer().dim(out.dimensions() - 1).set_stride(1);
+  // The runtime's view mentions neither that loop nor the one block of a kernel that is not tiled.
+  for (int dimension = out.dimensions() - (vars.empty() ? 1 : 0) - (tile.empty() ? 1 : 0);
+       dimension < out.dimensions(); ++dimension)
+    out.output_buffer().dim(dimension).set_stride(1);
 
   std::vector<VarOrRVar> order;
-  llvm::append_range(order, reversed(vars));
+  llvm::append_range(order, reversed(loops));
   llvm::append_range(order, blocks);
-  if (order.size() > 1)
-    out.reorder(order);
-  spread(out, vars, !isShort);
+  out.reorder(order);
+  spread(out, loops, !isShort);
   if (blocks.size() == 1)
     out.gpu_blocks(blocks[0]);
   else

@@ -17,6 +17,8 @@ public:
   [[nodiscard]] std::vector<Halide::Argument> arguments() const;
   [[nodiscard]] Halide::Expr handle() const { return runHandle; }
 
+  [[nodiscard]] Exprs counts() const { return {blockCounts[0], blockCounts[1]}; }
+
   [[nodiscard]] size_t tiledAxes() const { return tile.size(); }
   [[nodiscard]] bool hasShortRows() const { return isShort; }
   [[nodiscard]] bool hasShuffles() const { return target.has_feature(Halide::Target::CUDA); }
@@ -65,7 +67,7 @@ private:
 /// Defines and schedules every stage of the block's kernel.
 void scheduleBlock(Block &block);
 
-/// These give a Func of the block, in shared memory.
+/// These give a Func of the block, which reads from shared memory.
 Halide::Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reduction kind);
 Halide::Func scheduleProduct(Block &block, mlir::linalg::GenericOp stage,
                              const ir::Factors &factors);

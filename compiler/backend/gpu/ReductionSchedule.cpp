@@ -100,6 +100,10 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
   grouped.emplace_back(group);
   own.compute_at(members, block.share(members, grouped, false));
 
+  if (block.hasShuffles() && group == gpuWarpThreads) {
+    total(block.at(asExprs(vars))) = members(withMember(0));
+    return total;
+  }
   int stride = block.hasShuffles() ? gpuWarpThreads : 1;
   RDom across(0, group / stride, "across");
   Func combined("combined");

@@ -1,4 +1,4 @@
-#include "compiler/backend/gpu/Launches.h"
+#include "compiler/backend/gpu/Passes.h"
 
 namespace winnow::backend {
 namespace {
@@ -33,7 +33,35 @@ private:
   Expr source;
 };
 
+/// Halide guards each output in case the others have more blocks, which they never do. A barrier
+/// under a guard is slow, and some OpenCL compilers take exponential time over many.
+class DropBlockGuards : public IRMutator {
+public:
+  explicit DropBlockGuards(std::vector<Expr> blockCounts) : blockCounts(std::move(blockCounts)) {}
+
+private:
+  using IRMutator::visit;
+
+  Stmt visit(const For *op) override {
+    if (op->for_type != ForType::GPUBlock)
+      return IRMutator::visit(op);
+    Stmt loop = IRMutator::visit(op);
+    Expr block = Variable::make(Int(32), op->name);
+    const Expr &count = blockCounts[ends_with(op->name, gpu_block_name(0)) ? 0 : 1];
+    for (const Expr &guard : {block < count, block + 1 <= count})
+      loop = substitute(guard, const_true(), loop);
+    return simplify(loop);
+  }
+
+  std::vector<Expr> blockCounts;
+};
+
 } // namespace
+
+void addGpuPasses(Pipeline &pipeline, const std::vector<Expr> &blockCounts) {
+  // The pipeline takes ownership.
+  pipeline.add_custom_lowering_pass(new DropBlockGuards(blockCounts));
+}
 
 void launchThroughRuntime(Module &module, const Expr &handle) {
   for (LoweredFunc &function : module.functions())
