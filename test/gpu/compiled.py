@@ -21,7 +21,6 @@ def stored(name, make):
         with tempfile.TemporaryDirectory() as draft:
             make(Path(draft))
             shutil.copytree(draft, folder)
-        folder.chmod(0o755)
     return folder
 
 

@@ -39,8 +39,7 @@ def compile_all(target):
 def assemble(folder, target):
     for name in FOLDERS:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns(*LEFT_OUT))
-    shutil.copytree(STORE, folder / PACKED.name, copy_function=shutil.copy)
-    (folder / PACKED.name).chmod(0o755)
+    shutil.make_archive(folder.resolve() / PACKED.name, "gztar", STORE)
     install = ["install", "--no-compile", f"--target={folder / 'packages'}"]
     execute(sys.executable, "-m", "pip", *install, *PACKAGES)
     shutil.copy(SCHEDULES.with_name("run.sh"), folder / "run")

@@ -9,6 +9,11 @@
 set -uo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")" || exit
 
+if [[ ! -d compiled ]]; then
+  mkdir -p unpacking && tar -xzf compiled.tar.gz --no-same-owner -C unpacking || exit
+  mv unpacking compiled
+fi
+
 export PYTHONPATH=$PWD/packages${PYTHONPATH:+:$PYTHONPATH}
 export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
 python=${PYTHON:-python3}
