@@ -6,6 +6,16 @@ namespace {
 using namespace Halide;
 using namespace Halide::Internal;
 
+constexpr const char *hidden = "winnow_only_on_device";
+
+class RevealReads : public IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const Call *op) override {
+    return op->name == hidden ? mutate(op->args.front()) : IRMutator::visit(op);
+  }
+};
+
 class Redirect : public IRMutator {
 public:
   explicit Redirect(Expr handle) : handle(std::move(handle)) {}
@@ -27,6 +37,12 @@ private:
                          op->name == Call::buffer_set_device_dirty ||
                          op->is_intrinsic(Call::register_destructor);
     return managesMemory ? make_zero(op->type) : IRMutator::visit(op);
+  }
+
+  Expr visit(const Load *op) override {
+    if (op->param.defined())
+      throw std::logic_error("host code reads the device array " + op->name);
+    return IRMutator::visit(op);
   }
 
   Expr handle;
@@ -56,11 +72,28 @@ private:
   std::vector<Expr> blockCounts;
 };
 
+/// Halide's OpenCL back end rounds every f64 constant to f32, but not one that is given as bits.
+class SpellDoublesAsBits : public IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const FloatImm *op) override {
+    if (op->type != Float(64))
+      return op;
+    return Reinterpret::make(op->type, make_const(UInt(64), std::bit_cast<uint64_t>(op->value)));
+  }
+};
+
 } // namespace
+
+Expr onlyOnDevice(const Expr &read) {
+  return Call::make(read.type(), hidden, {read}, Call::Extern);
+}
 
 void addGpuPasses(Pipeline &pipeline, const std::vector<Expr> &blockCounts) {
   // The pipeline takes ownership.
+  pipeline.add_custom_lowering_pass(new RevealReads);
   pipeline.add_custom_lowering_pass(new DropBlockGuards(blockCounts));
+  pipeline.add_custom_lowering_pass(new SpellDoublesAsBits);
 }
 
 void launchThroughRuntime(Module &module, const Expr &handle) {
