@@ -61,14 +61,15 @@ def write_inputs(folder, rows):
 
 
 def options_for(spec, rows, epochs=None):
-    """The options that run a program on `rows` rows, and for `epochs` if it has such a param."""
+    """The options that run a program on `rows` rows, with each of its trainings cut to `epochs`."""
     folder = stored(f"inputs-{rows}", lambda folder: write_inputs(folder, rows))
     usage = execute(program(spec, "cpu"), "--help").stdout
     required = re.findall(r"--([\w-]+) \w+ REQUIRED", usage)
     if unknown := [name for name in required if name not in FILES]:
         raise LookupError(f"{name_of(spec)} needs --{unknown[0]}: make its input in {__file__}")
     options = [f"--{name}={folder / FILES[name]}" for name in required]
-    return options + ([f"--epochs={epochs}"] if epochs and "--epochs " in usage else [])
+    lengths = re.findall(r"(--[\w-]*epochs) INTEGER", usage) if epochs else []
+    return options + [f"{option}={epochs}" for option in lengths]
 
 
 def arguments_for(kernel, random, rows=300):
