@@ -24,9 +24,11 @@ public:
     rewriter.create<CallOp>(
         loc, "begin_training",
         ValueRange{terms.text(train.getTitle()).value, train.getEpochs(), steps.value});
-    ValueRange state = loop(train.getEpochs(), train.getState(), [&](Value epoch, ValueRange old) {
-      return train.getStoppable() ? buildEpochUnlessStopped(epoch, old) : buildEpoch(epoch, old);
-    });
+    ValueRange state = loop(terms.integer(0), train.getEpochs(), train.getState(),
+                            [&](Value epoch, ValueRange old) {
+                              return train.getStoppable() ? buildEpochUnlessStopped(epoch, old)
+                                                          : buildEpoch(epoch, old);
+                            });
     rewriter.create<CallOp>(loc, "end_training", ValueRange());
     rewriter.replaceOp(train, state);
   }
@@ -34,9 +36,10 @@ public:
 private:
   using State = SmallVector<Value>;
 
-  ValueRange loop(Value count, ValueRange state, function_ref<State(Value, ValueRange)> body) {
-    auto op = rewriter.create<scf::ForOp>(loc, terms.integer(0).value, count,
-                                          terms.integer(1).value, state);
+  ValueRange loop(const Term &begin, const Term &end, ValueRange state,
+                  function_ref<State(Value, ValueRange)> body) {
+    auto op =
+        rewriter.create<scf::ForOp>(loc, begin.value, end.value, terms.integer(1).value, state);
     OpBuilder::InsertionGuard guard(rewriter);
     rewriter.setInsertionPointToStart(op.getBody());
     rewriter.create<scf::YieldOp>(loc, body(op.getInductionVar(), op.getRegionIterArgs()));
@@ -53,11 +56,12 @@ private:
     return yielded;
   }
 
-  /// A loop that runs once or not at all updates its state in place, which a branch would not.
+  /// A loop that runs once or not at all updates its state in place, which a branch would not. It
+  /// counts the epoch itself, so that no work or check of a skipped epoch can be hoisted out.
   State buildEpochUnlessStopped(Value epoch, ValueRange state) {
     Term goesOn = terms.map(Fn::Eq, {terms.toHost(state.back()), terms.integer(0)});
-    return loop(terms.cast(goesOn, rewriter.getI32Type()).value, state,
-                [&](Value, ValueRange old) { return buildEpoch(epoch, old); });
+    return loop(epoch, terms.add(epoch, terms.cast(goesOn, rewriter.getI32Type())), state,
+                [&](Value same, ValueRange old) { return buildEpoch(same, old); });
   }
 
   State buildEpoch(Value epoch, ValueRange state) {
@@ -66,7 +70,7 @@ private:
         rewriter.create<CallOp>(loc, tensorType(rewriter.getI32Type(), 1), true, "shuffle",
                                 ValueRange{train.getRows(), train.getSeed(), stream, epoch});
     Term firstStep = terms.mul(epoch, steps);
-    ValueRange stepped = loop(steps.value, state, [&](Value batch, ValueRange old) {
+    ValueRange stepped = loop(terms.integer(0), steps, state, [&](Value batch, ValueRange old) {
       return buildStep(epoch, firstStep, batch, order.getResult(0), old);
     });
     State next = splice(train.getAfterEpoch(), {epoch, terms.add(firstStep, steps).value}, stepped);

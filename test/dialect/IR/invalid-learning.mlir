@@ -94,3 +94,17 @@ func.func @stray_yield() {
   // expected-error @+1 {{expects parent op to be one of}}
   winnow.yield
 }
+
+// -----
+
+func.func @stops_without_a_flag(%w: tensor<f32>, %n: i32) {
+  // expected-error @+1 {{can only stop if its state ends in a 'tensor<i32>'}}
+  %0 = winnow.train "m" stream 0 rows %n batch %n epochs %n seed %n state(%w : tensor<f32>) stoppable step {
+  ^bb0(%epoch: i32, %step: i32, %count: i32, %rows: tensor<?xi32>, %old: tensor<f32>):
+    winnow.yield %old : tensor<f32>
+  } after_epoch {
+  ^bb0(%epoch: i32, %step: i32, %old: tensor<f32>):
+    winnow.yield %old : tensor<f32>
+  }
+  return
+}

@@ -36,6 +36,25 @@ func.func @loops(%w: !vector, %n: i32, %batch: i32, %epochs: i32, %seed: i32) ->
   return %trained : !vector
 }
 
+// CHECK-LABEL: @stops
+// CHECK: scf.for %[[EPOCH:.+]] = {{.*}} iter_args(%[[FLAG:.+]] =
+// CHECK:   tensor.extract %[[FLAG]][]
+// CHECK:   %[[END:.+]] = arith.addi %[[EPOCH]],
+// CHECK:   scf.for %[[SAME:.+]] = %[[EPOCH]] to %[[END]]
+// CHECK:     winnow.call "validate"(%[[SAME]])
+func.func @stops(%flag: tensor<i32>, %n: i32) {
+  %last = winnow.train "m" stream 0 rows %n batch %n epochs %n seed %n
+      state(%flag : tensor<i32>) stoppable step {
+  ^bb0(%epoch: i32, %step: i32, %count: i32, %rows: !labels, %old: tensor<i32>):
+    winnow.yield %old : tensor<i32>
+  } after_epoch {
+  ^bb0(%epoch: i32, %step: i32, %old: tensor<i32>):
+    %new = winnow.call "validate"(%epoch) : (i32) -> tensor<i32>
+    winnow.yield %new : tensor<i32>
+  }
+  return
+}
+
 // CHECK-LABEL: @schedule_must_be_finite
 // CHECK-SAME: (%[[RATE:.+]]: f64)
 // CHECK: %[[TEXT:.+]] = winnow.text "the schedule `keep` gave "
