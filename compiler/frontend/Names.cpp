@@ -145,18 +145,21 @@ private:
     check(block.result);
   }
 
+  void checkMemories(const std::vector<ast::Field> &memories) {
+    for (const ast::Field &memory : memories) {
+      check(memory);
+      visible.push_back(memory.name.text);
+    }
+  }
+
   void check(const ast::Train &train) {
     const ast::Clauses &clauses = train.clauses;
     checkAll(train.models, train.data, train.epochs, clauses.batch, clauses.patience);
     auto nested = nest();
     visible.insert(visible.end(), {"epoch", "step"});
-    checkAll(clauses.optimizer, clauses.remembered);
-    for (const ast::Field &memory : clauses.remembered)
-      visible.push_back(memory.name.text);
-    for (const ast::Field &memory : clauses.refreshed) {
-      check(memory);
-      visible.push_back(memory.name.text);
-    }
+    check(clauses.optimizer);
+    checkMemories(clauses.remembered);
+    checkMemories(clauses.refreshed);
     checkAll(clauses.validate, clauses.afterEpoch);
     visible.emplace_back("batch");
     checkAll(clauses.augment, clauses);
@@ -166,6 +169,8 @@ private:
     auto nested = nest();
     llvm::SaveAndRestore deferred(isDeferred, true);
     check(kernel.parameters);
+    if (const auto *clauses = std::get_if<ast::Clauses>(&kernel.body))
+      checkMemories(clauses->remembered);
     std::visit([&](const auto &body) { check(body); }, kernel.body);
   }
 
@@ -199,9 +204,7 @@ private:
   void check(const ast::Write &node) { checkAll(node.value, node.path); }
   void check(const ast::Print &node) { check(node.pieces); }
   void check(const ast::Require &node) { checkAll(node.condition, node.message); }
-  void check(const ast::Clauses &node) {
-    checkAll(node.ignore, node.remembered, node.select, node.minimize);
-  }
+  void check(const ast::Clauses &node) { checkAll(node.ignore, node.select, node.minimize); }
   /// Literals, imports, params and runtime functions use no names.
   template <typename Leaf>
   void check(const Leaf & /*leaf*/) {}

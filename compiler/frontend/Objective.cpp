@@ -112,8 +112,7 @@ std::vector<Charge> Objective::charge(ArrayRef<Array> logits) {
   Object losses = evaluator.callLibrary("losses_of_each", {{loss}, {listOf(logits)}, {labels}});
   const auto *list = losses.as<List>();
   if (list == nullptr || list->items.size() != logits.size())
-    evaluator.fail("a joint loss must give a list with the losses of each model, not {0}",
-                   evaluator.describe(losses));
+    evaluator.fail("a joint loss must give a list with exactly one item for each model");
   OpBuilder &builder = evaluator.builder;
   Value rows = labels.dims.front()->extent;
   std::vector<Charge> charges;
