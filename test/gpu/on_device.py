@@ -24,7 +24,7 @@ def device_for(target):
 def measure_copy(target):
     """The device's name, and the bytes that a copy reads and writes in a second."""
     device = device_for(target)
-    source, destination = (device.upload(np.ones(COPIED_BYTES, np.uint8)) for _ in range(2))
+    source, destination = (device.upload(np.ones(COPIED_BYTES, bool)) for _ in range(2))
     seconds = queued_seconds(lambda: device.copy(source, destination), device.wait)
     return device.name, 2 * COPIED_BYTES / seconds
 
