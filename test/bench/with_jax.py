@@ -7,6 +7,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from cases import BATCH, GCE_Q, KEEP, LEARNING_RATE, WIDTHS, epoch_data
+from methods import Methods
 from timing import Measurement, median_seconds, queued_seconds
 
 # Handing each call to another thread costs more than a small step does.
@@ -19,6 +20,30 @@ def at(matrix, labels):
 
 def cross_entropy(z, y):
     return jax.nn.logsumexp(z, 1) - at(z, y)
+
+
+class Ops:
+    at = staticmethod(at)
+    detach = staticmethod(jax.lax.stop_gradient)
+    log_softmax = staticmethod(jax.nn.log_softmax)
+    cross_entropy = staticmethod(cross_entropy)
+    argsort = staticmethod(jnp.argsort)
+
+    @staticmethod
+    def resample(y):
+        return jax.random.choice(jax.random.key(0), y, y.shape)
+
+    @staticmethod
+    def invert(order):
+        return jnp.empty_like(order).at[order].set(jnp.arange(len(order)), unique_indices=True)
+
+    @staticmethod
+    def count(y, classes):
+        return jnp.bincount(y, length=classes)
+
+    @staticmethod
+    def lowest(x, count):
+        return jax.lax.top_k(-jax.lax.stop_gradient(x), count)[1]
 
 
 def gce(z, y):
@@ -44,14 +69,14 @@ def user_loss(z, y):
 def coteaching(a, b, y, keep):
     count = int(keep * len(y))
     losses = [cross_entropy(z, y) for z in (a, b)]
-    kept = [jax.lax.top_k(-jax.lax.stop_gradient(loss), count)[1] for loss in losses]
+    kept = [Ops.lowest(loss, count) for loss in losses]
     return [losses[0][kept[1]].mean(), losses[1][kept[0]].mean()]
 
 
 def measure_step(case):
     arguments = [jnp.asarray(x) for x in case.arguments()]
     logits, rest = arguments[: len(case.step.models)], arguments[len(case.step.models) :]
-    objective = globals()[case.step.name]
+    objective = getattr(Methods(jnp, Ops), case.step.name, None) or globals()[case.step.name]
     if objective is coteaching:
         # The size of a `top_k` must be known when it is compiled.
         objective, rest = partial(coteaching, keep=KEEP), rest[:-1]

@@ -2,12 +2,48 @@
 
 import torch
 from cases import BATCH, GCE_Q, KEEP, LEARNING_RATE, WIDTHS, epoch_data
+from methods import Methods
 from timing import Measurement, median_seconds, queued_seconds
 from torch.nn.functional import cross_entropy
 
 
 def at(matrix, labels):
     return matrix.gather(1, labels[:, None])[:, 0]
+
+
+class Ops:
+    at = staticmethod(at)
+    detach = staticmethod(torch.detach)
+
+    @staticmethod
+    def log_softmax(z):
+        return z.log_softmax(1)
+
+    @staticmethod
+    def cross_entropy(z, y):
+        return cross_entropy(z, y, reduction="none")
+
+    @staticmethod
+    def resample(y):
+        return y[torch.randint_like(y, len(y))]
+
+    @staticmethod
+    def argsort(x):
+        return x.detach().argsort(stable=True)
+
+    @staticmethod
+    def invert(order):
+        return torch.empty_like(order).scatter(
+            0, order, torch.arange(len(order), device=order.device)
+        )
+
+    @staticmethod
+    def count(y, classes):
+        return y.new_zeros(classes).scatter_add(0, y, torch.ones_like(y))
+
+    @staticmethod
+    def lowest(x, count):
+        return x.detach().topk(count, largest=False, sorted=False).indices
 
 
 def gce(z, y):
@@ -33,7 +69,7 @@ def user_loss(z, y):
 def coteaching(a, b, y, keep):
     count = int(keep * len(y))
     losses = [cross_entropy(z, y, reduction="none") for z in (a, b)]
-    kept = [loss.detach().topk(count, largest=False, sorted=False).indices for loss in losses]
+    kept = [Ops.lowest(loss, count) for loss in losses]
     return [losses[0][kept[1]].mean(), losses[1][kept[0]].mean()]
 
 
@@ -47,7 +83,7 @@ def measure_step(case, compiled=False, graphs=False, device="cpu"):
     if case.step.name == "coteaching":
         arguments[-1] = KEEP  # The size of a `topk` cannot come from a tensor.
     logits = [z.requires_grad_() for z in arguments[: len(case.step.models)]]
-    objective = globals()[case.step.name]
+    objective = getattr(Methods(torch, Ops), case.step.name, None) or globals()[case.step.name]
     if compiled:
         torch.compiler.reset()
         objective = compile_with(objective, graphs)
