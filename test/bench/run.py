@@ -1,4 +1,4 @@
-"""Times Winnow beside PyTorch, torch.compile and JAX, and prints the times as Markdown."""
+"""Times Winnow beside PyTorch, torch.compile, JAX and cleanlab, and prints Markdown tables."""
 
 import argparse
 import importlib
@@ -7,9 +7,11 @@ import multiprocessing
 import os
 import re
 import sys
+import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import label_issues
 import numpy as np
 from cases import all_cases
 from timing import median_seconds
@@ -32,7 +34,7 @@ def parse_options():
         "--only",
         action="append",
         metavar="NAME",
-        help="a pattern for the cases to run, such as gce, 128x10, epoch or compile; repeatable",
+        help="cases to run, by a pattern: gce, 128x10, epoch, label_issues or compile; repeatable",
     )
     parser.add_argument("--no-peers", action="store_true", help="time Winnow alone")
     parser.add_argument(
@@ -56,10 +58,14 @@ def call(contender, function, *arguments):
     return getattr(importlib.import_module(module), function)(*arguments, **options)
 
 
+def fresh_process():
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
+
+
 def measure(contender, function, jobs):
     """Runs named jobs in a process of their own, so that no other thread pool is alive."""
     measurements = []
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as process:
+    with fresh_process() as process:
         for name, arguments in jobs.items():
             print(f"{contender}: {name}", file=sys.stderr)
             measurements.append(process.submit(call, contender, function, *arguments).result())
@@ -101,11 +107,36 @@ def print_table(heading, rows):
         print("|", " | ".join(row), "|", flush=True)
 
 
+def compare_flagging(contenders):
+    """Prints the time and memory of finding label issues, once the flags agree."""
+    results = []
+    with tempfile.TemporaryDirectory() as name:
+        label_issues.write_problem(Path(name))
+        for contender in contenders:
+            print(f"{contender}: label_issues", file=sys.stderr)
+            with fresh_process() as process:
+                job = process.submit(label_issues.measure_flagging, Path(name), contender)
+                results.append(job.result())
+    ours, *peers = (result.flagged for result in results)
+    differing = sum(np.sum(ours != theirs) for theirs in peers)
+    if differing > label_issues.TIES * ours.sum():
+        sys.exit(f"error: Winnow and cleanlab disagree on {differing} of {ours.sum()} flags")
+    title = f"label_issues, {label_issues.ROWS}x{label_issues.CLASSES}"
+    rows = [
+        ["Time, ms", *cells([result.seconds for result in results], 1e-3)],
+        ["Peak memory beyond the input, MB", *cells([r.peak_bytes for r in results], 1e6)],
+    ]
+    print_table([title, *contenders, *(["cleanlab / Winnow"] if peers else [])], rows)
+    if peers:
+        print(f"\nWinnow flags {ours.sum():,} rows, and the two differ on {differing:,}.")
+
+
 def describe_setup(threads, with_peers):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
     versions = [importlib.import_module("toolchain").winnow("--version").stdout.strip()]
     if with_peers:
-        versions += [f"{name} {importlib.metadata.version(name)}" for name in ("torch", "jax")]
+        peers = ("torch", "jax", "cleanlab")
+        versions += [f"{name} {importlib.metadata.version(name)}" for name in peers]
     return f"{processor}, {threads} threads; {', '.join(versions)}. Times are medians."
 
 
@@ -120,7 +151,7 @@ def main():
         return not options.only or any(re.search(rf"\b(?:{x})\b", name) for x in options.only)
 
     cases = [case for case in all_cases(options.general) if is_chosen(case.name)]
-    if not (cases or is_chosen("epoch") or is_chosen("compile")):
+    if not (cases or any(map(is_chosen, ["epoch", "label_issues", "compile"]))):
         sys.exit("error: no case has that name")
 
     print(describe_setup(len(cores), not options.no_peers))
@@ -136,6 +167,8 @@ def main():
         # Each draws its own weights and batches, so their accuracies are only close.
         [times] = compare(contenders, "measure_epoch", {"epoch": []}, tolerance=0.1)
         print_table(["Whole job, ms", *columns], [["An epoch of co-teaching", *cells(times, 1e-3)]])
+    if is_chosen("label_issues"):
+        compare_flagging(["Winnow"] if options.no_peers else list(label_issues.FLAGGERS))
     if is_chosen("compile"):
         [times] = measure("Winnow", "measure_start", {"compile": []})
         row = ["coteaching.wn", *(figure(t / 1e-3) for t in times)]
