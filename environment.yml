@@ -6,8 +6,7 @@ channels:
 dependencies:
   - mlir=21.1.8
   - llvmdev=21.1.8
-  - clang-tools=21.1.8
-  - clang-21=21.1.8  # the built-in headers that clang-tidy needs
+  - clang-format=21.1.8
   - lld=21.1.8
   - lit
   - antlr=4.13.1

@@ -86,13 +86,13 @@ Expr applyScalarOp(mlir::Operation *op, const Exprs &operands) {
           return a >> b;
         return wrapping([](const Expr &x, const Expr &y) { return x >> y; }, a, b);
       })
-      .Case([&](arith::FloorDivSIOp) { return Halide::select(b < 0, (-a) / (-b), a / b); })
+      .Case([&](arith::FloorDivSIOp) { return floats::choose(b < 0, (-a) / (-b), a / b); })
       .Case([&](arith::MinSIOp) { return Halide::min(a, b); })
       .Case([&](arith::MaxSIOp) { return Halide::max(a, b); })
       .Case([&](arith::AndIOp) { return a && b; })
       .Case([&](arith::OrIOp) { return a || b; })
       .Case([&](arith::XOrIOp) { return a.type().is_bool() ? a != b : a ^ b; })
-      .Case([&](arith::SelectOp) { return Halide::select(a, operands[1], b); })
+      .Case([&](arith::SelectOp) { return floats::choose(a, operands[1], b); })
       .Case<arith::CmpFOp, arith::CmpIOp>(
           [&](auto comparison) { return compare(comparison.getPredicate(), a, b); })
       .Case<arith::IndexCastOp, arith::SIToFPOp, arith::FPToSIOp, arith::TruncIOp>(
@@ -139,7 +139,7 @@ Expr combine(ir::Reduction kind, const Expr &total, const Expr &element) {
     return isFloat ? floats::add(total, element) : total + element;
   if (!isFloat)
     return kind == ir::Reduction::Min ? Halide::min(total, element) : Halide::max(total, element);
-  return Halide::select(kind == ir::Reduction::Min ? floats::less(element, total)
+  return floats::choose(kind == ir::Reduction::Min ? floats::less(element, total)
                                                    : floats::less(total, element),
                         element, total);
 }

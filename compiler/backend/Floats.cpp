@@ -74,6 +74,12 @@ Expr expSlope(const Expr &r, const Format &f, double factor) {
 
 Expr constant(Type type, double value) { return Internal::FloatImm::make(type, value); }
 
+Expr choose(const Expr &condition, const Expr &yes, const Expr &no) {
+  return Call::make(yes.type(), Call::mux,
+                    {cast(Int(32, condition.type().lanes()), condition), no, yes},
+                    Call::PureIntrinsic);
+}
+
 Expr add(const Expr &a, const Expr &b) { return strict(Call::strict_add, a.type(), a, b); }
 Expr sub(const Expr &a, const Expr &b) { return strict(Call::strict_sub, a.type(), a, b); }
 Expr mul(const Expr &a, const Expr &b) { return strict(Call::strict_mul, a.type(), a, b); }
@@ -88,8 +94,8 @@ Expr exp(const Expr &x) {
   // exp(x) = 2^(n - 1) * 2 exp(r). At these limits the product is zero or infinity.
   Expr lowest = f((1 - f.bias) * std::numbers::ln2);
   Expr highest = f((f.bias + 1.25) * std::numbers::ln2);
-  Expr clamped = select(less(x, lowest), lowest, x);
-  clamped = select(less(highest, clamped), highest, clamped);
+  Expr clamped = choose(less(x, lowest), lowest, x);
+  clamped = choose(less(highest, clamped), highest, clamped);
 
   // Adding this rounds to a whole number n, and leaves n - 1 + bias in the lowest bits.
   Expr rounder = f(std::ldexp(1.5, f.mantissaBits) + f.bias - 1);
@@ -116,28 +122,28 @@ Expr log(const Expr &x) {
     coefficients.push_back(2.0 / (2 * term + 1));
   Expr small = fused(s, fused(square, polynomial(square, coefficients), negate(t)), t);
   Expr finite = fused(e, f(ln2High), fused(e, f(ln2Low), small));
-  return select(less(f(0), x), select(less(x, f(infinity)), finite, x),
-                select(equal(x, f(0)), f(-infinity), f(notANumber)));
+  return choose(less(f(0), x), choose(less(x, f(infinity)), finite, x),
+                choose(equal(x, f(0)), f(-infinity), f(notANumber)));
 }
 
 Expr pow(const Expr &x, const Expr &y) {
   Format f(x.type());
   Expr magnitude = floats::exp(mul(y, floats::log(abs(x))));
   Expr half = mul(y, f(0.5));
-  Expr ofNegative = select(equal(floor(half), half), magnitude,
-                           select(equal(floor(y), y), negate(magnitude),
-                                  select(equal(x, f(-infinity)), magnitude, f(notANumber))));
-  return select(equal(y, f(0)), f(1), select(less(x, f(0)), ofNegative, magnitude));
+  Expr ofNegative = choose(equal(floor(half), half), magnitude,
+                           choose(equal(floor(y), y), negate(magnitude),
+                                  choose(equal(x, f(-infinity)), magnitude, f(notANumber))));
+  return choose(equal(y, f(0)), f(1), choose(less(x, f(0)), ofNegative, magnitude));
 }
 
 Expr tanh(const Expr &x) {
   Format f(x.type());
   // tanh |x| = -m / (m + 2) with m = exp(-2 |x|) - 1, which near zero must not be a difference.
   Expr r = mul(abs(x), f(-2));
-  Expr m = select(less(f(-std::numbers::ln2 / 2), r), mul(r, expSlope(r, f, 1)),
+  Expr m = choose(less(f(-std::numbers::ln2 / 2), r), mul(r, expSlope(r, f, 1)),
                   sub(floats::exp(r), f(1)));
   Expr negative = div(m, add(m, f(2)));
-  return select(less(x, f(0)), negative, negate(negative));
+  return choose(less(x, f(0)), negative, negate(negative));
 }
 
 } // namespace winnow::backend::floats

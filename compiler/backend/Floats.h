@@ -13,6 +13,10 @@ using Halide::Expr;
 
 Expr constant(Halide::Type type, double value);
 
+/// A select, of any type, that Halide does not use to skip stages. That analysis fails on shared
+/// conditions, and on a GPU it would read the condition's arrays on the host.
+Expr choose(const Expr &condition, const Expr &yes, const Expr &no);
+
 Expr add(const Expr &a, const Expr &b);
 Expr sub(const Expr &a, const Expr &b);
 Expr mul(const Expr &a, const Expr &b);

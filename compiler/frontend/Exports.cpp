@@ -257,10 +257,15 @@ private:
     ir::Term high = terms.gather(words.term, ir::Binding{.axis = word, .index = last});
     ir::Term sign = terms.select(terms.map(Fn::Lt, {low, terms.integer(0)}), terms.integer(-1),
                                  terms.integer(0));
+    Type f64 = e.builder.getF64Type();
+    ir::Term whole = terms.add(terms.mul(terms.sub(terms.cast(high, f64), terms.cast(sign, f64)),
+                                         terms.constant(f64, 0x1p32)),
+                               terms.cast(low, f64));
     e.require({terms.map(Fn::Or, {terms.map(Fn::Eq, {last, terms.integer(0)}),
                                   terms.map(Fn::Eq, {high, sign})}),
                dims},
-              {e.text("`" + name + "` holds a value that does not fit in 32 bits")});
+              {e.text("`" + name + "` holds "), Array(whole, dims),
+               e.text(", which does not fit in 32 bits")});
     return {low, dims};
   }
 

@@ -84,6 +84,8 @@ void Block::allocate(Func func, const Exprs &extents, const LoopLevel &level) co
   // Rows of odd length start in different banks of shared memory.
   if (extents.size() > 1)
     func.bound_storage(args.front(), Internal::simplify(extents.back() / 2 * 2 + 1));
+  // Halide lays all of shared memory out in units of its widest type, and rounds the total down.
+  func.align_storage(args[std::max<size_t>(extents.size(), 1) - 1], Float(64).bytes());
   func.compute_at(level).store_in(MemoryType::GPUShared);
 }
 
@@ -109,7 +111,7 @@ void Block::addOutput(const Vars &vars, const Exprs &extents, size_t axes, const
       sizes.push_back(extents[axis]);
     }
   }
-  // Halide drops an output that has no loop of its own, so a single number gets one.
+  // A single number gets a loop of its own, for its thread.
   Vars loops = vars;
   if (vars.empty()) {
     dimensions.insert(dimensions.begin(), loops.emplace_back("only"));

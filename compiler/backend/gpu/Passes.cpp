@@ -6,16 +6,6 @@ namespace {
 using namespace Halide;
 using namespace Halide::Internal;
 
-constexpr const char *hidden = "winnow_only_on_device";
-
-class RevealReads : public IRMutator {
-  using IRMutator::visit;
-
-  Expr visit(const Call *op) override {
-    return op->name == hidden ? mutate(op->args.front()) : IRMutator::visit(op);
-  }
-};
-
 class Redirect : public IRMutator {
 public:
   explicit Redirect(Expr handle) : handle(std::move(handle)) {}
@@ -85,13 +75,8 @@ class SpellDoublesAsBits : public IRMutator {
 
 } // namespace
 
-Expr onlyOnDevice(const Expr &read) {
-  return Call::make(read.type(), hidden, {read}, Call::Extern);
-}
-
 void addGpuPasses(Pipeline &pipeline, const std::vector<Expr> &blockCounts) {
   // The pipeline takes ownership.
-  pipeline.add_custom_lowering_pass(new RevealReads);
   pipeline.add_custom_lowering_pass(new DropBlockGuards(blockCounts));
   pipeline.add_custom_lowering_pass(new SpellDoublesAsBits);
 }
@@ -99,6 +84,17 @@ void addGpuPasses(Pipeline &pipeline, const std::vector<Expr> &blockCounts) {
 void launchThroughRuntime(Module &module, const Expr &handle) {
   for (LoweredFunc &function : module.functions())
     function.body = Redirect(handle).mutate(function.body);
+
+  // Halide uses the 32-bit name at both widths. The other name serves both.
+  constexpr std::string_view narrow = "atomic_cmpxchg";
+  constexpr std::string_view general = "  atom_cmpxchg";
+  for (Buffer<> source : module.buffers()) {
+    auto *text = static_cast<char *>(source.data());
+    std::string_view all(
+        text, source.name().starts_with("opencl_gpu_source") ? source.size_in_bytes() : 0);
+    for (size_t at = all.find(narrow); at != std::string_view::npos; at = all.find(narrow, at))
+      general.copy(text + at, general.size());
+  }
 }
 
 } // namespace winnow::backend

@@ -6,10 +6,6 @@
 
 namespace winnow::backend {
 
-/// `read`, hidden from Halide until the passes have run. It would otherwise do a read that is the
-/// same for all threads on the host, to see whether it can skip a stage.
-Halide::Expr onlyOnDevice(const Halide::Expr &read);
-
 /// `blockCounts` has the number of blocks along each axis of the grid.
 void addGpuPasses(Halide::Pipeline &pipeline, const std::vector<Halide::Expr> &blockCounts);
 

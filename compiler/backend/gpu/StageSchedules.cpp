@@ -1,6 +1,5 @@
 // Picks each stage's GPU schedule from its shape, and decides what shared memory holds.
 #include "compiler/backend/gpu/Block.h"
-#include "compiler/backend/gpu/Passes.h"
 
 using namespace Halide;
 
@@ -79,7 +78,7 @@ private:
                   return Internal::expr_uses_var(coordinate, number.name());
                 }))
               coordinate = max(min(coordinate, limit - 1), 0);
-          return onlyOnDevice(input(reversed(at)));
+          return input(reversed(at));
         },
         Padding::None);
 
