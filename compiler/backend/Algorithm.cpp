@@ -71,7 +71,7 @@ Expr applyScalarOp(mlir::Operation *op, const Exprs &operands) {
       .Case([&](math::LogOp) { return floats::log(a); })
       .Case([&](math::PowFOp) { return floats::pow(a, b); })
       .Case([&](math::TanhOp) { return floats::tanh(a); })
-      .Case([&](math::AbsFOp) { return Halide::abs(a); })
+      .Case([&](math::AbsFOp) { return floats::magnitude(a); })
       .Case([&](math::SqrtOp) { return Halide::sqrt(a); })
       .Case([&](math::SinOp) { return Halide::sin(a); })
       .Case([&](math::CosOp) { return Halide::cos(a); })
@@ -112,6 +112,14 @@ Expr identityOf(ir::Reduction kind, Halide::Type type) {
   if (kind == ir::Reduction::Sum)
     return constant(type, 0);
   return kind == ir::Reduction::Min ? type.max() : type.min();
+}
+
+std::vector<Halide::VarOrRVar> loopsOf(const Halide::RDom &domain) {
+  std::vector<Halide::VarOrRVar> loops;
+  loops.reserve(domain.dimensions());
+  for (int dimension = 0; dimension < domain.dimensions(); ++dimension)
+    loops.emplace_back(domain[dimension]);
+  return loops;
 }
 
 Halide::RDom fillWithDomain(Exprs &positions, const Halide::Region &ranges) {

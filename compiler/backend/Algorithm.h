@@ -108,6 +108,8 @@ private:
 };
 
 Halide::Expr identityOf(ir::Reduction kind, Halide::Type type);
+/// The variables of a domain, innermost first.
+std::vector<Halide::VarOrRVar> loopsOf(const Halide::RDom &domain);
 /// Makes a domain over the ranges of the undefined `positions`, and puts its variables there.
 Halide::RDom fillWithDomain(Exprs &positions, const Halide::Region &ranges);
 /// `element`, tied to `domain`: Halide would not loop over a domain that a definition never

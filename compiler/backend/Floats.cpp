@@ -70,7 +70,21 @@ Expr expSlope(const Expr &r, const Format &f, double factor) {
   return polynomial(r, coefficients);
 }
 
+class AllowDivisionByZero : public Internal::IRMutator {
+  using IRMutator::visit;
+
+  Expr visit(const Call *op) override {
+    if (!op->is_intrinsic(Call::strict_div) || !Internal::is_const_zero(op->args[1]))
+      return IRMutator::visit(op);
+    return mul(mutate(op->args[0]), Internal::make_const(op->type, infinity));
+  }
+};
+
 } // namespace
+
+std::unique_ptr<Internal::IRMutator> allowDivisionByZero() {
+  return std::make_unique<AllowDivisionByZero>();
+}
 
 Expr constant(Type type, double value) { return Internal::FloatImm::make(type, value); }
 
@@ -88,6 +102,11 @@ Expr equal(const Expr &a, const Expr &b) { return compare(Call::strict_eq, a, b)
 Expr less(const Expr &a, const Expr &b) { return compare(Call::strict_lt, a, b); }
 Expr lessOrEqual(const Expr &a, const Expr &b) { return compare(Call::strict_le, a, b); }
 Expr negate(const Expr &x) { return sub(constant(x.type(), 0), x); }
+
+Expr magnitude(const Expr &x) {
+  Format f(x.type());
+  return reinterpret(f.type, reinterpret(f.bits, x) & ~f.bitsOf(-0.0));
+}
 
 Expr exp(const Expr &x) {
   Format f(x.type());
@@ -128,18 +147,18 @@ Expr log(const Expr &x) {
 
 Expr pow(const Expr &x, const Expr &y) {
   Format f(x.type());
-  Expr magnitude = floats::exp(mul(y, floats::log(abs(x))));
+  Expr size = floats::exp(mul(y, floats::log(magnitude(x))));
   Expr half = mul(y, f(0.5));
-  Expr ofNegative = choose(equal(floor(half), half), magnitude,
-                           choose(equal(floor(y), y), negate(magnitude),
-                                  choose(equal(x, f(-infinity)), magnitude, f(notANumber))));
-  return choose(equal(y, f(0)), f(1), choose(less(x, f(0)), ofNegative, magnitude));
+  Expr ofNegative = choose(equal(floor(half), half), size,
+                           choose(equal(floor(y), y), negate(size),
+                                  choose(equal(x, f(-infinity)), size, f(notANumber))));
+  return choose(equal(y, f(0)), f(1), choose(less(x, f(0)), ofNegative, size));
 }
 
 Expr tanh(const Expr &x) {
   Format f(x.type());
   // tanh |x| = -m / (m + 2) with m = exp(-2 |x|) - 1, which near zero must not be a difference.
-  Expr r = mul(abs(x), f(-2));
+  Expr r = mul(magnitude(x), f(-2));
   Expr m = choose(less(f(-std::numbers::ln2 / 2), r), mul(r, expSlope(r, f, 1)),
                   sub(floats::exp(r), f(1)));
   Expr negative = div(m, add(m, f(2)));

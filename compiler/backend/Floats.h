@@ -25,6 +25,7 @@ Expr equal(const Expr &a, const Expr &b);
 Expr less(const Expr &a, const Expr &b);
 Expr lessOrEqual(const Expr &a, const Expr &b);
 Expr negate(const Expr &x);
+Expr magnitude(const Expr &x);
 
 /// Within 2 ulp. A result within a factor of 1.5 of being subnormal becomes zero.
 Expr exp(const Expr &x);
@@ -34,6 +35,9 @@ Expr log(const Expr &x);
 Expr pow(const Expr &x, const Expr &y);
 /// Within 4 ulp.
 Expr tanh(const Expr &x);
+
+/// A lowering pass that every pipeline needs: Halide refuses to divide by a constant zero.
+std::unique_ptr<Halide::Internal::IRMutator> allowDivisionByZero();
 
 } // namespace winnow::backend::floats
 

@@ -1,5 +1,6 @@
 #include "compiler/backend/Kernels.h"
 
+#include "compiler/backend/Floats.h"
 #include "compiler/backend/cpu/Passes.h"
 #include "compiler/backend/cpu/Tile.h"
 #include "compiler/backend/gpu/Block.h"
@@ -51,6 +52,7 @@ std::vector<Variant> variantsFor(winnow::Target target, llvm::ArrayRef<Isa> isas
 
 Module lower(ir::KernelOp kernel, const Variant &variant) {
   auto compile = [&](Pipeline pipeline, const std::vector<Argument> &arguments) {
+    pipeline.add_custom_lowering_pass(floats::allowDivisionByZero().release());
     return pipeline.compile_to_module(arguments, kernel.getSymName().str() + variant.suffix,
                                       variant.target, LinkageType::ExternalPlusArgv);
   };

@@ -14,7 +14,8 @@ def assert_same_fault(schedules, kernel, arguments, row):
     with pytest.raises(KernelError, match=rf"\brow {row}\b") as on_gpu:
         schedules.device.finish(getattr(schedules.gpu, kernel))
     assert on_gpu.value.status == BAD_DATA
-    assert str(on_gpu.value) == str(on_cpu.value)
+    # What the CPU finds as it binds an array has no place in the spec.
+    assert str(on_gpu.value).endswith(str(on_cpu.value))
 
 
 @pytest.mark.parametrize(("kernel", "classes"), [("short_rows", 10), ("long_rows", 1000)])

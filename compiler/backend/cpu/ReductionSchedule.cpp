@@ -31,11 +31,6 @@ private:
     return loops;
   }
 
-  static void append(std::vector<VarOrRVar> &order, const RDom &domain) {
-    for (int dimension = 0; dimension < domain.dimensions(); ++dimension)
-      order.emplace_back(domain[dimension]);
-  }
-
   Expr element(const Exprs &loops, const std::optional<Algorithm::Overrun> &overrun) {
     return tile.algorithm.evaluate(stage, ir::elementOf(stage), loops, overrun);
   }
@@ -56,7 +51,7 @@ private:
     std::vector<VarOrRVar> order{lane};
     if (!overrun)
       order.emplace_back(var);
-    append(order, r);
+    llvm::append_range(order, loopsOf(r));
     for (const Var &outer : reversed(vars))
       if (overrun || !outer.same_as(var))
         order.emplace_back(outer);
@@ -91,7 +86,7 @@ private:
                        : element(loops, std::nullopt);
     partial(atLane(lane)) = combine(kind, partial(atLane(lane)), over(r, next));
     std::vector<VarOrRVar> order{lane};
-    append(order, r);
+    llvm::append_range(order, loopsOf(r));
     Stage update = partial.update(partial.num_update_definitions() - 1);
     update.reorder(order).vectorize(lane);
     if (!isTail && along + 1 == ranges.size() &&

@@ -38,7 +38,7 @@ Halide::Region Tile::loopRanges(mlir::Operation *stage) {
   return ranges;
 }
 
-void Tile::setOutput(mlir::Value array, Halide::Func func) {
+void Tile::setOutput(mlir::Value array, const Halide::Func &func) {
   // Telling Halide that all outputs cover the same tile keeps its bounds simple.
   auto partials = array.getDefiningOp<ir::PartialsOp>();
   mlir::Operation *stage = (partials ? partials.getSource() : array).getDefiningOp();

@@ -33,7 +33,7 @@ public:
   [[nodiscard]] bool hasShortRows() const { return isShort; }
 
   /// Makes `func` the kernel's output for `array`. Its first `tiledAxes` axes follow the tile.
-  void setOutput(mlir::Value array, Halide::Func func);
+  void setOutput(mlir::Value array, const Halide::Func &func);
   [[nodiscard]] bool isOutput(mlir::Value array) const;
   [[nodiscard]] std::vector<Halide::Func> outputs() const;
 

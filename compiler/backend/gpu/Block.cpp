@@ -45,16 +45,17 @@ Exprs Block::at(const Exprs &local) const {
   return coordinates;
 }
 
-Var Block::spread(Stage stage, const Vars &vars, bool isLong) const {
+Var Block::spread(Stage stage, const Vars &vars, const Exprs &extents, bool isLong) const {
   Var thread("thread");
   Var turn("turn");
   if (vars.empty()) {
     stage.split(blocks.front(), turn, thread, 1).gpu_threads(thread);
     return thread;
   }
-  Var inner = vars.back();
-  bool hasWarps = isLong && vars.size() > 1;
-  Var flat = vars[vars.size() - (hasWarps ? 2 : 1)];
+  const Var &inner = vars.back();
+  bool hasWarps = isLong && vars.size() > 1 &&
+                  Internal::as_const_int(extents.back()).value_or(INT64_MAX) > ir::gpuWarpThreads;
+  const Var &flat = vars[vars.size() - (hasWarps ? 2 : 1)];
   for (size_t outer = vars.size() - (hasWarps ? 2 : 1); outer-- > 0;)
     stage.fuse(flat, vars[outer], flat);
   if (!hasWarps) {
@@ -89,12 +90,12 @@ void Block::allocate(Func func, const Exprs &extents, const LoopLevel &level) co
   func.compute_at(level).store_in(MemoryType::GPUShared);
 }
 
-Var Block::share(Func func, const Exprs &extents, bool isLong,
+Var Block::share(const Func &func, const Exprs &extents, bool isLong,
                  const std::optional<LoopLevel> &level) const {
   allocate(func, extents, level.value_or(eachBlock));
   Vars args = func.args();
   args.resize(extents.size());
-  return spread(func, reversed(args), isLong);
+  return spread(func, reversed(args), extents, isLong);
 }
 
 void Block::addOutput(const Vars &vars, const Exprs &extents, size_t axes, const Expr &value) {
@@ -134,7 +135,7 @@ void Block::addOutput(const Vars &vars, const Exprs &extents, size_t axes, const
   llvm::append_range(order, reversed(loops));
   llvm::append_range(order, blocks);
   out.reorder(order);
-  spread(out, loops, !isShort);
+  spread(out, loops, extents, !isShort);
   if (blocks.size() == 1)
     out.gpu_blocks(blocks[0]);
   else

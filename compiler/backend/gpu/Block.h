@@ -35,9 +35,10 @@ public:
 
   /// Shares the loops over `vars` among the block's threads, neighbours along the last one side by
   /// side. Returns the innermost loop of each thread.
-  Halide::Var spread(Halide::Stage stage, const Vars &vars, bool isLong) const;
+  Halide::Var spread(Halide::Stage stage, const Vars &vars, const Exprs &extents,
+                     bool isLong) const;
   /// Stores `func` in shared memory, once for each block or else at `level`, and spreads it.
-  Halide::Var share(Halide::Func func, const Exprs &extents, bool isLong,
+  Halide::Var share(const Halide::Func &func, const Exprs &extents, bool isLong,
                     const std::optional<Halide::LoopLevel> &level = std::nullopt) const;
   /// Stores `func` in shared memory without spreading it.
   void allocate(Halide::Func func, const Exprs &extents, const Halide::LoopLevel &level) const;

@@ -1,4 +1,5 @@
 // Reductions within a block. Each element of the result has a thread, a warp or the whole block.
+#include "compiler/backend/Floats.h"
 #include "compiler/backend/gpu/Block.h"
 
 using namespace Halide;
@@ -66,15 +67,16 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
     turns.emplace_back(0, (extent + count - 1) / count);
   RDom r = fillWithDomain(local, turns);
   int group = 1;
+  Expr counts = Internal::const_true();
   for (size_t loop = extents.size(); loop-- > 0;) {
     if (llvm::is_contained(kept, loop))
       continue;
     Expr position = local[loop] * threads[loop] + member / group % threads[loop];
     group *= threads[loop];
-    r.where(position < extents[loop]);
-    local[loop] = unsafe_promise_clamped(position, 0, extents[loop] - 1);
+    counts = counts && position < extents[loop];
+    local[loop] = min(position, extents[loop] - 1);
     if (loop < block.tiledAxes())
-      r.where(block.isInside(loop, block.toGlobal({position}).front()));
+      counts = counts && block.isInside(loop, block.toGlobal({position}).front());
   }
   auto withMember = [&](const Expr &which) {
     Exprs coordinates = asExprs(vars);
@@ -85,7 +87,8 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
   Expr identity = identityOf(kind, element.type());
   Func own("own");
   own(withMember(member)) = identity;
-  own(withMember(member)) = combine(kind, own(withMember(member)), over(r, element));
+  own(withMember(member)) =
+      combine(kind, own(withMember(member)), over(r, floats::choose(counts, element, identity)));
 
   Func total("total");
   if (group == 1) {

@@ -49,11 +49,15 @@ private:
     return shape;
   }
 
-  void readFrom(mlir::Value array, const Func &func, size_t axes) {
-    algorithm.place(
-        array,
-        [this, func, axes](const Exprs &at) { return func(block.at(block.toLocal(at, axes))); },
-        Padding::None);
+  void readFrom(mlir::Value array, const Func &func, const Exprs &shape, size_t axes) {
+    // Halide overestimates what loops that are spread over threads read.
+    auto read = [this, func, shape, axes](const Exprs &at) {
+      Exprs local = block.toLocal(at, axes);
+      for (auto [position, extent] : llvm::zip(local, shape))
+        position = unsafe_promise_clamped(position, 0, extent - 1);
+      return func(block.at(local));
+    };
+    algorithm.place(array, read, Padding::None);
   }
 
   bool fitsInSharedMemory(const Exprs &shape, Type type) {
@@ -95,7 +99,7 @@ private:
     Func rows("rows");
     rows(block.at(local)) = algorithm.read(array, block.toGlobal(local));
     block.share(rows, shape, false);
-    readFrom(array, rows, 1);
+    readFrom(array, rows, shape, 1);
     algorithm.assumeWidth(array, *width);
   }
 
@@ -118,7 +122,7 @@ private:
     Func func = factors ? scheduleProduct(block, stage, *factors)
                 : kind  ? scheduleReduction(block, stage, *kind)
                         : defineMap(stage);
-    readFrom(stage.getResult(0), func, tiledDimensions(stage));
+    readFrom(stage.getResult(0), func, localShape(stage), tiledDimensions(stage));
   }
 
   void writeOut(mlir::Value output) {
@@ -148,10 +152,8 @@ private:
     Func total = scatter.total;
     total(scatter.target) += scatter.update;
     useThreads(total, asLoops(total.args()));
-    std::vector<VarOrRVar> domain;
-    for (int dimension = 0; dimension < scatter.domain.dimensions(); ++dimension)
-      domain.emplace_back(scatter.domain[dimension]);
-    useThreads(total.update().atomic(/*override_associativity_test=*/true), domain);
+    useThreads(total.update().atomic(/*override_associativity_test=*/true),
+               loopsOf(scatter.domain));
     block.addOutput(total);
   }
 
