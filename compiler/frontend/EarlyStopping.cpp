@@ -21,9 +21,8 @@ BestEpoch BestEpoch::unpack(const Object &packed) {
           .isOverdue = std::get<Array>(items[3])};
 }
 
-void BestEpoch::consider(Evaluator &e, const Object &candidate, const Array &candidateScore,
-                         Value patience) {
-  const Array &now = *e.around.epoch;
+void BestEpoch::consider(Evaluator &e, const Array &now, const Object &candidate,
+                         const Array &candidateScore, Value patience) {
   Array isBetter = e.apply(
       Fn::Or, {e.apply(Fn::Eq, {now, e.integer(0)}), e.apply(Fn::Lt, {candidateScore, score})});
   std::vector<Array> arrays = arraysIn(weights);

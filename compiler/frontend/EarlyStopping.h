@@ -18,8 +18,8 @@ struct BestEpoch {
   [[nodiscard]] Object pack() const { return List{{weights, score, epoch, isOverdue}}; }
 
   /// Takes the epoch that has just ended into account. `patience` may be null.
-  void consider(Evaluator &evaluator, const Object &candidate, const Array &candidateScore,
-                mlir::Value patience);
+  void consider(Evaluator &e, const Array &now, const Object &candidate,
+                const Array &candidateScore, mlir::Value patience);
 };
 
 } // namespace winnow::frontend

@@ -4,6 +4,7 @@
 
 #include "compiler/frontend/Object.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 #include <map>

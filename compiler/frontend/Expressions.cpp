@@ -111,6 +111,7 @@ void Evaluator::print(const ast::Print &statement, Scope &scope) {
   if (product == Product::GradientCheck && !here().file->isLibrary)
     return;
   std::vector<Object> pieces;
+  pieces.reserve(statement.pieces.size());
   for (const ast::ExprPtr &piece : statement.pieces)
     pieces.push_back(evaluate(*piece, scope));
   std::function<void(const Object &)> show = [&](const Object &piece) {
@@ -297,6 +298,7 @@ Object Evaluator::evaluate(const ast::Call &expr, const Span &span, Scope &scope
 Object Evaluator::evaluate(const ast::Subscript &expr, const Span &span, Scope &scope) {
   Object base = evaluate(*expr.base, scope);
   std::vector<std::optional<Array>> indices;
+  indices.reserve(expr.indices.size());
   for (const ast::ExprPtr &index : expr.indices)
     indices.push_back(index ? std::optional(evaluateArray(*index, scope)) : std::nullopt);
   moveTo(span);

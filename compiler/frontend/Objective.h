@@ -16,7 +16,7 @@ struct Charge {
 
 class Objective {
 public:
-  Objective(Evaluator &evaluator, const ast::Clauses &clauses, Scope &scope, Array labels);
+  Objective(Evaluator &evaluator, const ast::Clauses &clauses, Scope &scope, Array given);
 
   /// Updates what the scope holds for each `remember` clause, and gives the new values.
   Record remember(llvm::ArrayRef<Array> logits);

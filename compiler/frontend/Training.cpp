@@ -288,7 +288,8 @@ private:
     state.lossSum = e.convert(e.number(0), state.lossSum.element());
     publishBetweenEpochs(state, scope);
     if (state.best)
-      state.best->consider(e, state.weights, validate(scope), patience);
+      state.best->consider(e, e.toArray(e.lookUp("epoch", scope)), state.weights, validate(scope),
+                           patience);
     for (const ast::Statement &line : clauses.afterEpoch) {
       e.moveTo(line.span);
       if (const auto *figure = std::get_if<ast::Report>(&line.node))

@@ -61,7 +61,7 @@ struct Factors {
   mlir::Value left;  ///< Varies along rows and depth.
   mlir::Value right; ///< Varies along columns and depth.
 };
-std::optional<Factors> factorsOfProduct(mlir::Operation *stage);
+std::optional<Factors> factorsOfProduct(mlir::Operation *op);
 
 } // namespace winnow::ir
 

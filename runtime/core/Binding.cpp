@@ -133,6 +133,22 @@ void transfer(const WinnowArray &array, const Tensor &tensor) {
     transferAs<Way, std::int32_t, std::int32_t>(array, tensor);
 }
 
+/// The usual case of i64 input, a packed vector of labels, in one vectorised pass. Gives up on any
+/// other layout, and on a value that does not fit.
+bool narrowPackedVector(const WinnowArray &array, const Tensor &tensor) {
+  if (array.type != WINNOW_I64 || array.rank != 1 || array.strides[0] != 1 ||
+      reinterpret_cast<std::uintptr_t>(array.data) % sizeof(std::int64_t) != 0)
+    return false;
+  const std::span wide(static_cast<const std::uint64_t *>(array.data), tensor.size());
+  auto *narrow = tensor.data<std::uint32_t>();
+  std::uint64_t beyond = 0;
+  for (const std::uint64_t value : wide) {
+    beyond |= value + (std::uint64_t{1} << 31);
+    *narrow++ = static_cast<std::uint32_t>(value);
+  }
+  return beyond >> 32 == 0;
+}
+
 /// Refuses an i64 array that holds a value too large for the kernel's i32.
 WinnowStatus checkNarrowing(WinnowContext &context, const WinnowArray &array, const Tensor &tensor,
                             const char *name) {
@@ -253,6 +269,8 @@ WinnowStatus winnow_bind_input(WinnowContext *context, const WinnowArray *array,
   if (const WinnowStatus status =
           winnow_resize(context, tensor, type, rank, extentsOf(*array).data()))
     return status;
+  if (narrowPackedVector(*array, *tensor))
+    return WINNOW_OK;
   transfer<Direction::FromCaller>(*array, *tensor);
   return checkNarrowing(*context, *array, *tensor, name);
 }

@@ -5,6 +5,7 @@
 #include "runtime/core/Context.h"
 #include "runtime/core/Isa.h"
 #include "runtime/core/Positions.h"
+#include "runtime/core/SortKey.h"
 
 #include <algorithm>
 #include <bit>
@@ -19,7 +20,7 @@ namespace {
 
 template <typename Real>
 class Selector {
-  using Key = std::conditional_t<sizeof(Real) == 4, std::int32_t, std::int64_t>;
+  using Key = SortKey<Real>;
   using Keys = std::span<const Key>;
 
 public:
@@ -36,7 +37,7 @@ public:
   }
 
   std::int32_t positionOf(std::int32_t place) {
-    std::ranges::transform(values, keys.begin(), toKey);
+    std::ranges::transform(values, keys.begin(), [](Real value) { return sortKey(value); });
     const std::optional<Key> bracketed =
         keys.size() >= bracketFromSize ? selectInBracket(place) : std::nullopt;
     const Key key = bracketed ? *bracketed : select(keys, place);
@@ -46,15 +47,6 @@ public:
 private:
   static constexpr std::size_t bracketFromSize = 2048;
   static constexpr std::size_t maxSampleSize = 2048;
-  static constexpr Key infinityKey = std::bit_cast<Key>(std::numeric_limits<Real>::infinity());
-
-  /// All NaNs share the key after infinity's, and both zeros share 0.
-  static constexpr auto toKey = [](Real value) -> Key {
-    const auto bits = std::bit_cast<Key>(value);
-    const Key magnitude = bits & std::numeric_limits<Key>::max();
-    const Key key = bits < 0 ? -magnitude : magnitude;
-    return magnitude > infinityKey ? infinityKey + 1 : key;
-  };
 
   /// Counts in the width of a key, which keeps the loop in one vector type.
   template <typename Predicate>
@@ -90,6 +82,7 @@ private:
     const auto margin = static_cast<std::int32_t>(1.5 * std::sqrt(size));
     const auto centre = static_cast<std::int32_t>(place * size / keys.size());
     const Keys sample(subset, size);
+    constexpr Key infinityKey = sortKey(std::numeric_limits<Real>::infinity());
     return {centre < margin ? -infinityKey : select(sample, centre - margin),
             std::cmp_less(centre + margin, size) ? select(sample, centre + margin)
                                                  : infinityKey + 1};

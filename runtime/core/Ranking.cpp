@@ -1,9 +1,11 @@
 // Sorting, and finding the largest few of many groups at once.
 #include "runtime/core/Context.h"
+#include "runtime/core/SortKey.h"
 
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <limits>
+#include <numeric>
 #include <span>
 
 namespace winnow::runtime {
@@ -17,21 +19,33 @@ struct Entry {
 
 template <typename Real>
 WinnowStatus sortPositions(WinnowContext &context, const Tensor &values, Tensor &positions) {
-  if (!context.workspace.reserve(values.size() * sizeof(Entry<Real>)))
+  using Key = std::make_unsigned_t<SortKey<Real>>;
+  constexpr int keyBits = 8 * sizeof(Key);
+  constexpr int digitBits = 8;
+  if (!context.workspace.reserve(2 * values.size() * sizeof(Entry<Key>)))
     return context.failToAllocate();
-  const std::span entries(context.workspace.data<Entry<Real>>(), values.size());
-  // NaN is unordered, so it is set aside first.
-  auto nans = entries.end();
-  auto numbers = entries.begin();
+  std::span entries(context.workspace.data<Entry<Key>>(), values.size());
+  std::span spare(entries.data() + entries.size(), entries.size());
+  Key varying = 0;
   for (std::int32_t row = 0; row < values.extent(0); ++row) {
-    const Real value = values.data<Real>()[row];
-    *(std::isnan(value) ? --nans : numbers++) = {value, row};
+    entries[row] = {static_cast<Key>(sortKey(values.data<Real>()[row])) ^ Key{1} << (keyBits - 1),
+                    row};
+    varying |= entries[row].value ^ entries[0].value;
   }
-  std::reverse(nans, entries.end());
-  std::sort(entries.begin(), nans, [](const Entry<Real> &a, const Entry<Real> &b) {
-    return a.value < b.value || (a.value == b.value && a.row < b.row);
-  });
-  std::ranges::transform(entries, positions.data<std::int32_t>(), &Entry<Real>::row);
+  // A radix sort, from the lowest digit: stable, and with no branch to mispredict.
+  for (int shift = 0; shift < keyBits; shift += digitBits) {
+    const auto digit = [shift](Key key) { return key >> shift & ((1U << digitBits) - 1); };
+    if (digit(varying) == 0)
+      continue;
+    std::array<std::int32_t, 1U << digitBits> starts{};
+    for (const Entry<Key> &entry : entries)
+      ++starts[digit(entry.value)];
+    std::exclusive_scan(starts.begin(), starts.end(), starts.begin(), 0);
+    for (const Entry<Key> &entry : entries)
+      spare[starts[digit(entry.value)]++] = entry;
+    std::swap(entries, spare);
+  }
+  std::ranges::transform(entries, positions.data<std::int32_t>(), &Entry<Key>::row);
   return WINNOW_OK;
 }
 

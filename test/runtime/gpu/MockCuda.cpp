@@ -40,7 +40,7 @@ MockCuda &mockCuda() {
 
 namespace {
 
-MockCuda &mock = mockCuda();
+MockCuda &mock = mockCuda(); // NOLINT(bugprone-throwing-static-initialization)
 
 CUcontext currentContext() {
   return mock.contextStack.empty() ? nullptr : mock.contextStack.back();
