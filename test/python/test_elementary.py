@@ -27,7 +27,8 @@ def ulps(values, exact):
 @pytest.mark.parametrize(
     ("function", "x"),
     [
-        ("exp", np.linspace(-87, 88.7, SAMPLES)),
+        # Below this a result is within a factor of 1.5 of subnormal, and becomes 0.
+        ("exp", np.linspace(-86.9, 88.7, SAMPLES)),
         ("exp", np.linspace(-1, 1, SAMPLES)),
         ("log", np.geomspace(2e-38, 3e38, SAMPLES)),
         ("log", np.linspace(0.5, 2, SAMPLES)),

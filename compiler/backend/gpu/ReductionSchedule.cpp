@@ -73,10 +73,16 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
       continue;
     Expr position = local[loop] * threads[loop] + member / group % threads[loop];
     group *= threads[loop];
-    counts = counts && position < extents[loop];
-    local[loop] = min(position, extents[loop] - 1);
+    // A loop that is shorter than its threads disappears, and Halide then loses its guard's bounds.
+    if (Internal::as_const_int(extents[loop]).value_or(INT64_MAX) < threads[loop]) {
+      counts = counts && position < extents[loop];
+      local[loop] = min(position, extents[loop] - 1);
+    } else {
+      r.where(position < extents[loop]);
+      local[loop] = unsafe_promise_clamped(position, 0, extents[loop] - 1);
+    }
     if (loop < block.tiledAxes())
-      counts = counts && block.isInside(loop, block.toGlobal({position}).front());
+      r.where(block.isInside(loop, block.toGlobal({position}).front()));
   }
   auto withMember = [&](const Expr &which) {
     Exprs coordinates = asExprs(vars);
