@@ -40,6 +40,18 @@ private:
   std::uint64_t start = __rdtsc();
 };
 
+/// Moves this thread off `cpu` if it is there. Linux often starts or wakes a thread beside its
+/// waker, and may leave two that spin together for seconds while another core is idle.
+void stepAsideFrom(int cpu) {
+  cpu_set_t allowed;
+  if (cpu < 0 || sched_getcpu() != cpu || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(cpu, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 /// A thread and its mailbox, which fits one cache line: all that crosses between cores.
 class alignas(lineBytes) Helper {
 public:
@@ -59,6 +71,7 @@ public:
   void offer(Task newTask, void *newClosure) {
     task = newTask;
     closure = newClosure;
+    callersCpu.store(sched_getcpu(), std::memory_order_relaxed);
     post(State::Offered);
   }
 
@@ -92,6 +105,7 @@ private:
   /// Waits for a task. False when the pool stops.
   bool accept() {
     for (Spinner spinner;; spinner.pause()) {
+      stepAsideFrom(callersCpu.load(std::memory_order_relaxed));
       State seen = state;
       if (seen == State::Stopped)
         return false;
@@ -115,6 +129,7 @@ private:
   void futex(int operation, int value) { syscall(SYS_futex, &state, operation, value, nullptr); }
 
   std::atomic<State> state = State::Idle;
+  std::atomic<int> callersCpu = -1;
   std::int32_t index = 0;
   Task task = nullptr;
   void *closure = nullptr;
