@@ -23,6 +23,13 @@ WinnowType runtimeType(Type element) {
   return static_cast<WinnowType>(ir::runtimeTypeCode(element));
 }
 
+/// The type of a kernel's parameter, which `Signature` has checked to be stated.
+const ast::Type &typeOf(const ast::Parameter &parameter) {
+  if (!parameter.type)
+    throw std::logic_error("a kernel's parameter has no type");
+  return *parameter.type;
+}
+
 /// The parameters of a kernel, bound either to its caller's arguments or to samples.
 class Signature {
 public:
@@ -35,7 +42,7 @@ public:
         e.fail("an argument of an exported kernel is a number or an array, with a type and no "
                "default, as in `{0}: f32[N]`",
                parameter.name.text);
-      if (parameter.type->element.text == "f64" && !parameter.type->sizes.empty())
+      if (typeOf(parameter).element.text == "f64" && !typeOf(parameter).sizes.empty())
         e.real = e.builder.getF64Type();
     }
     if (clauses == nullptr)
@@ -57,7 +64,7 @@ public:
     std::vector<Array> arguments;
     for (const ast::Parameter &parameter : kernel.parameters) {
       e.moveTo(parameter.name.span);
-      Type element = e.elementNamed(parameter.type->element.text);
+      Type element = e.elementNamed(typeOf(parameter).element.text);
       arguments.push_back(make(parameter, element ? element : e.real, shapeOf(parameter)));
     }
     for (auto [parameter, argument] : llvm::zip(kernel.parameters, arguments))
@@ -92,9 +99,9 @@ public:
 private:
   static std::vector<std::string> shapeOf(const ast::Parameter &parameter) {
     std::vector<std::string> shape;
-    for (const ast::ExprPtr &size : parameter.type->sizes)
+    for (const ast::ExprPtr &size : typeOf(parameter).sizes)
       shape.push_back(spell(*size));
-    if (parameter.type->element.text == "noise" && shape.size() < 2)
+    if (typeOf(parameter).element.text == "noise" && shape.size() < 2)
       shape.assign(2, shape.empty() ? "classes" : std::string(shape.front()));
     return shape;
   }
@@ -105,14 +112,14 @@ private:
       auto isNamedSo = [&](const ast::Field &memory) {
         return memory.name.text == parameter.name.text;
       };
-      const std::string &element = parameter.type->element.text;
-      return parameter.type->sizes.size() == 2 && llvm::none_of(clauses->remembered, isNamedSo) &&
+      const std::string &element = typeOf(parameter).element.text;
+      return typeOf(parameter).sizes.size() == 2 && llvm::none_of(clauses->remembered, isNamedSo) &&
              llvm::is_contained({"real", "f16", "bf16", "f32", "f64"}, element);
     };
     auto next = llvm::find_if_not(kernel.parameters, isMatrix);
     logitCount = next - kernel.parameters.begin();
-    bool hasClasses = next != kernel.parameters.end() && next->type->element.text == "class" &&
-                      next->type->sizes.size() == 1;
+    bool hasClasses = next != kernel.parameters.end() && typeOf(*next).element.text == "class" &&
+                      typeOf(*next).sizes.size() == 1;
     if (!hasClasses && logitCount > 0)
       --logitCount;
     e.moveTo(kernel.name.span);
@@ -163,7 +170,7 @@ private:
     bool areLogits = position < logitCount;
     bool areLabels = logitCount > 0 && position == logitCount;
     const std::string &name = parameter.name.text;
-    const std::string &element = parameter.type->element.text;
+    const std::string &element = typeOf(parameter).element.text;
     if (argument.isInteger() && argument.rank() == 0) {
       if (name == "epoch")
         e.around.epoch = argument;
@@ -271,8 +278,8 @@ private:
 
   /// The type that a parameter has in the caller's memory, given the one that its maths is in.
   Type storageOf(const ast::Parameter &parameter, Type element) {
-    const std::string &name = parameter.type->element.text;
-    if (parameter.type->sizes.empty() || (name != "f16" && name != "bf16"))
+    const std::string &name = typeOf(parameter).element.text;
+    if (typeOf(parameter).sizes.empty() || (name != "f16" && name != "bf16"))
       return element;
     return name == "f16" ? e.builder.getF16Type() : e.builder.getBF16Type();
   }
@@ -369,7 +376,7 @@ void checkGradient(Evaluator &e, const ast::Export &kernel) {
   if (clauses == nullptr)
     return;
   Signature signature(e, kernel);
-  const ast::Type &logits = *kernel.parameters.front().type;
+  const ast::Type &logits = typeOf(kernel.parameters.front());
   std::string rows = spell(*logits.sizes[0]);
   auto sizeFor = [&](const std::string &size) {
     if (llvm::isDigit(size.front()))
@@ -383,7 +390,7 @@ void checkGradient(Evaluator &e, const ast::Export &kernel) {
   llvm::SaveAndRestore restoreClasses(e.classes, classes);
   llvm::SaveAndRestore restore(e.around);
   signature.bind([&](const ast::Parameter &parameter, Type element, ArrayRef<std::string> stated) {
-    const std::string &kind = parameter.type->element.text;
+    const std::string &kind = typeOf(parameter).element.text;
     auto shape = llvm::map_to_vector(stated, sizeFor);
     if (kind == "noise")
       return e.stored(e.toArray(e.callLibrary("symmetric", {{e.number(0.3)}})));
@@ -405,7 +412,8 @@ void checkGradient(Evaluator &e, const ast::Export &kernel) {
 
 void checkGradient(Evaluator &e, const ast::Function &loss) {
   ArrayRef<ast::Parameter> parameters = loss.definition.parameters;
-  bool takesSoftLabels = parameters[1].type && !parameters[1].type->sizes.empty();
+  const std::optional<ast::Type> &labelType = parameters[1].type;
+  bool takesSoftLabels = labelType && !labelType->sizes.empty();
   if (!llvm::all_of(parameters.drop_front(2), [](const auto &p) { return p.fallback != nullptr; }))
     return;
   e.moveTo(loss.name.span);

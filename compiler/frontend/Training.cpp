@@ -255,7 +255,8 @@ private:
       Object update = e.field(learner.optimizerOr(optimizer), "update");
       std::vector<Array> arrays = arraysIn(weights);
       for (auto [array, own] : llvm::zip(arrays, std::get<List>(states).items)) {
-        Object updated = e.call(update, {{array}, {*gradient++}, {own}, {*e.around.step}});
+        Object updated =
+            e.call(update, {{array}, {*gradient++}, {own}, {e.around.step.value_or(e.integer(0))}});
         array = e.toArray(e.field(updated, "weights"));
         own = e.field(updated, "state");
       }
@@ -297,7 +298,8 @@ private:
       else
         e.execute(line, scope);
     }
-    refresh(state, enterClock(e.apply(Fn::Add, {*e.around.epoch, e.integer(1)}), *e.around.step));
+    auto clock = [&](const char *name) { return e.toArray(e.lookUp(name, scope)); };
+    refresh(state, enterClock(e.apply(Fn::Add, {clock("epoch"), e.integer(1)}), clock("step")));
   }
 
   void reportLoss(const Array &sum) {

@@ -14,7 +14,7 @@ using torch::autograd::AutogradContext;
 using torch::autograd::variable_list;
 
 /// It keeps the kernels' working memory from one step to the next.
-thread_local winnow::Context context;
+thread_local winnow::Context context; // NOLINT(bugprone-throwing-static-initialization)
 
 /// Shows a tensor to a kernel, with no copy.
 winnow::Array view(const at::Tensor &tensor, WinnowType type) {
