@@ -19,6 +19,9 @@ dependencies:
   - gtest=1.11  # ANTLR's package brings the headers of this version
   - gmock=1.11
   - zlib
+  - libarrow
+  - libparquet
+  - re2
   - cli11
   - cuda-cudart-dev_linux-64=12.4  # only for cuda.h; drivers are loaded at run time
   - opencl-headers

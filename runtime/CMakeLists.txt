@@ -1,3 +1,6 @@
 add_subdirectory(core)
 add_subdirectory(gpu)
 add_subdirectory(program)
+add_subdirectory(modules)
+add_subdirectory(tables)
+add_subdirectory(text)

@@ -22,6 +22,8 @@ public:
   [[nodiscard]] std::filesystem::path programRuntime() const {
     return folder / "libwinnow_program.a";
   }
+  /// Holds the shared objects that programs load for tables and patterns.
+  [[nodiscard]] const std::filesystem::path &modules() const { return folder; }
   /// Lists the start-up files and system libraries of an executable, which lie beside it.
   [[nodiscard]] std::filesystem::path linkerScript() const { return folder / "link/system.ld"; }
 

@@ -31,6 +31,7 @@ std::string linkExecutable(std::span<const std::string> objects, const Installat
                                      "--eh-frame-hdr",
                                      "--gc-sections",
                                      "--strip-debug",
+                                     "--rpath=" + installation.modules().string(),
                                      "--output=" + output.string()};
   for (std::size_t i = 0; i < objects.size(); ++i)
     writeFile(arguments.emplace_back(folder / std::format("{}.o", i)), objects[i]);

@@ -9,7 +9,8 @@
 
 namespace winnow::driver {
 
-/// The bytes of an executable that holds `objects` and the runtime, and needs only glibc.
+/// The bytes of an executable that holds `objects` and the runtime, and needs only glibc
+/// until it loads a module, which it looks for in `installation`.
 std::string linkExecutable(std::span<const std::string> objects, const Installation &installation);
 
 } // namespace winnow::driver

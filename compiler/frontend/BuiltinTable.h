@@ -14,6 +14,8 @@ struct BuiltinEntry {
 
 /// Those for records, losses and models.
 llvm::ArrayRef<BuiltinEntry> learningBuiltins();
+/// Those for text, tables and sources.
+llvm::ArrayRef<BuiltinEntry> textBuiltins();
 
 void defineBuiltins(Evaluator &evaluator, Scope &scope, llvm::ArrayRef<BuiltinEntry> table);
 

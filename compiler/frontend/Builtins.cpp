@@ -1,6 +1,7 @@
 // The primitives that the standard library is written over. docs/language.md describes them.
 #include "compiler/frontend/BuiltinTable.h"
 #include "compiler/frontend/ControlFlow.h"
+#include "compiler/frontend/Texts.h"
 
 using namespace mlir;
 
@@ -46,9 +47,9 @@ int constantIn(Evaluator &e, const Object &input, int limit, const std::string &
 Object size(Evaluator &e, Inputs inputs) {
   if (const auto *list = inputs.front().as<List>(); list && inputs.size() == 1)
     return e.integer(static_cast<int32_t>(list->items.size()));
-  Array array = e.toArray(inputs.front());
+  Array array = toElements(e, inputs.front());
   if (array.rank() == 0)
-    e.fail("{0} has no size", e.describe(array));
+    e.fail("{0} has no size", e.describe(inputs.front()));
   int last = static_cast<int>(array.rank()) - 1;
   return Array(
       array.dims[inputs.size() == 1 ? 0 : constantIn(e, inputs[1], last, "the axis")]->extent);
@@ -136,7 +137,7 @@ Object asNoise(Evaluator &e, Inputs inputs) {
                .extras = inputs.size() > 1 ? e.expect<Record>(inputs[1], "a record") : Record()};
 }
 
-Object words(Evaluator &e, Inputs inputs) {
+Object floatWords(Evaluator &e, Inputs inputs) {
   Array array = e.stored(e.toFloat(e.toArray(inputs[0])));
   List list{{Array(e.terms.map(Fn::High, array.term), array.dims)}};
   if (array.element().isF64())
@@ -165,7 +166,7 @@ constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"size", 1, 2, size},
     {"rank", 1, 1,
      [](Evaluator &e, Inputs x) -> Object {
-       return e.integer(static_cast<int32_t>(e.toArray(x[0]).rank()));
+       return e.integer(static_cast<int32_t>(toElements(e, x[0]).rank()));
      }},
     {"range", 1, 1, range},
     {"concat", 2, 16, concat},
@@ -174,7 +175,7 @@ constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"with_derivative", 2, 2, elementwise<Fn::Surrogate>},
     {"random_bits", 0, 0, [](Evaluator &e, Inputs) -> Object { return e.randomBits(); }},
     {"as_noise", 1, 2, asNoise},
-    {"words", 1, 1, words},
+    {"float_words", 1, 1, floatWords},
     {"iterate", 3, 3, iterate},
     {"either", 3, 3, either},
     {"on_gpu", 0, 0, [](Evaluator &e, Inputs) -> Object { return e.boolean(e.isOnGpu()); }},
@@ -187,7 +188,7 @@ void defineBuiltins(Evaluator &evaluator, Scope &scope) {
 }
 
 std::vector<std::string> builtinNames() {
-  std::vector<std::string> names{"classes"};
+  std::vector<std::string> names{"classes", "class_names"};
   for (const BuiltinEntry &builtin : builtins)
     names.emplace_back(builtin.name);
   return names;

@@ -1,3 +1,5 @@
+find_package(re2 REQUIRED CONFIG)
+
 add_library(winnow_frontend STATIC
   Arrays.cpp
   Builtins.cpp
@@ -9,6 +11,7 @@ add_library(winnow_frontend STATIC
   Emitter.cpp
   Exports.cpp
   Expressions.cpp
+  Externs.cpp
   Generate.cpp
   Learner.cpp
   LearningBuiltins.cpp
@@ -17,7 +20,12 @@ add_library(winnow_frontend STATIC
   Objective.cpp
   Params.cpp
   Reports.cpp
+  TextBuiltins.cpp
+  Texts.cpp
   Training.cpp
-  TrainingData.cpp)
+  TrainingData.cpp
+  Writes.cpp)
 target_link_libraries(winnow_frontend PUBLIC winnow_dialect winnow_syntax)
+# Its compile flags would rule out the precompiled header.
+target_link_libraries(winnow_frontend PRIVATE $<LINK_ONLY:re2::re2>)
 target_precompile_headers(winnow_frontend REUSE_FROM winnow_dialect)

@@ -1,5 +1,7 @@
 // Matching arguments to parameters, and batching a call whose arguments have extra dimensions.
 #include "compiler/frontend/Evaluator.h"
+#include "compiler/frontend/Externs.h"
+#include "compiler/frontend/Texts.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -16,6 +18,14 @@ std::string spell(const ast::Type &type) {
     return name != nullptr ? name->text : std::to_string(std::get<ast::Integer>(size->node).value);
   });
   return type.element.text + (type.sizes.empty() ? "" : "[" + llvm::join(sizes, ", ") + "]");
+}
+
+bool isNumeric(const Object &value) {
+  if (const auto *function = value.as<Function>())
+    return function->kind == Function::Kind::Schedule;
+  if (const auto *texts = value.as<Texts>())
+    return texts->areCells;
+  return value.as<Text>() == nullptr && value.as<Record>() == nullptr;
 }
 
 /// One call of a function whose parameters the spec or the library declares.
@@ -126,24 +136,27 @@ private:
         bindSize(*size, dim, [&] { return mismatch(noise.matrix); });
       return noise;
     }
-    const auto *function = value.as<Function>();
-    bool isNumeric = value.as<Text>() == nullptr && value.as<Record>() == nullptr &&
-                     (function == nullptr || function->kind == Function::Kind::Schedule);
-    if (kind == "text" ? value.as<Text>() == nullptr : !isNumeric)
+    bool wantsText = kind == "text" || kind == "texts";
+    if (wantsText ? !isTextual(value) : !isNumeric(value))
       evaluator.fail(mismatch(value));
-    if (kind == "text")
+    if (kind == "texts")
+      return toTexts(evaluator, value);
+    if (kind == "text" && type.sizes.empty() && value.as<Text>() != nullptr)
       return value;
 
-    Array whole = evaluator.toArray(value);
+    Array whole = wantsText ? toElements(evaluator, value) : evaluator.toArray(value);
+    auto shown = [&](const Array &array) {
+      return wantsText ? likeElementsOf(value, array) : array;
+    };
     Type element = evaluator.elementNamed(kind);
     bool wantsFloat = !element || !element.isInteger();
     if (whole.rank() < type.sizes.size() || (!wantsFloat && whole.element() != element))
-      evaluator.fail(mismatch(whole));
+      evaluator.fail(mismatch(shown(whole)));
     Array array = peel(whole, whole.rank() - type.sizes.size());
     for (auto [size, dim] : llvm::zip(type.sizes, array.dims))
-      bindSize(*size, dim, [&] { return mismatch(whole); });
+      bindSize(*size, dim, [&] { return mismatch(shown(whole)); });
     if (!wantsFloat)
-      return array;
+      return shown(array);
     return element && !array.isOnHost() ? evaluator.convert(array, element)
                                         : evaluator.toFloat(array);
   }
@@ -196,7 +209,7 @@ Array expectation(Evaluator &e, const Array &softLabel, const ast::Expr &loss, S
 Type Evaluator::elementNamed(const std::string &name) {
   if (name == "bool")
     return builder.getI1Type();
-  if (name == "i32" || name == "class")
+  if (name == "i32" || name == "class" || name == "text")
     return builder.getI32Type();
   // Half-width floats are only stored. Maths on them is in f32.
   if ((name == "f32" || name == "f16" || name == "bf16") && product != Product::GradientCheck)
@@ -247,8 +260,8 @@ Function Evaluator::makeFunction(const std::string &name, Function::Kind kind,
     if (batch.empty())
       return result;
     if (result.as<Record>() == nullptr)
-      result = toArray(result);
-    return mapArrays(result, [&](Array array) {
+      result = likeElementsOf(result, toElements(*this, result));
+    return mapElements(result, [&](Array array) {
       array.dims.insert(array.dims.begin(), batch.begin(), batch.end());
       return array;
     });
@@ -264,51 +277,7 @@ Function Evaluator::makeExtern(const ast::Extern &declaration) {
     Scope &scope = newScope(*library);
     Invocation invocation(*this, name, declaration.parameters, scope);
     invocation.bind(arguments, false);
-
-    SmallVector<Value> operands;
-    Type floats;
-    for (const ast::Parameter &parameter : declaration.parameters) {
-      Object value = lookUp(parameter.name.text, scope);
-      const auto *array = value.as<Array>();
-      if (array == nullptr) {
-        operands.push_back(std::get<Text>(value).value);
-        continue;
-      }
-      if (!invocation.batch.empty() || !ir::without(array->term.axes, array->dims).empty())
-        fail("`{0}` works on a whole array, and cannot be repeated for each row or element", name);
-      operands.push_back(array->rank() > 0 ? materialize(*array) : toHost(*array, name));
-      if (array->rank() > 0 && array->isFloat())
-        floats = getElementTypeOrSelf(operands.back());
-    }
-
-    SmallVector<Type> types;
-    for (const ast::Type &type : declaration.results) {
-      Type element = elementNamed(type.element.text);
-      // With no float argument to follow, the runtime is told which type to give.
-      if (!element && !floats)
-        operands.push_back(integer(ir::runtimeTypeCode(floats = real)).term.value);
-      if (type.element.text == "text")
-        types.push_back(builder.getType<ir::TextType>());
-      else if (type.sizes.empty())
-        types.push_back(element);
-      else
-        types.push_back(ir::tensorType(element ? element : floats, type.sizes.size()));
-    }
-    auto op = builder.create<ir::CallOp>(terms.loc, types, !declaration.hasEffects, name, operands);
-
-    List results;
-    for (auto [type, value] : llvm::zip(declaration.results, op.getResults())) {
-      ir::Axes dims;
-      for (auto [axis, size] : llvm::enumerate(type.sizes)) {
-        const std::string &symbol = std::get<ast::Name>(size->node).text;
-        dims.push_back(terms.axis(symbol == "_"
-                                      ? builder.create<ir::ExtentOp>(terms.loc, value, axis)
-                                      : toArray(lookUp(symbol, scope)).term.value));
-      }
-      results.items.push_back(type.element.text == "text" ? Object(Text{value})
-                                                          : Array({value, dims}, dims));
-    }
-    return results.items.size() == 1 ? results.items.front() : results;
+    return callExtern(*this, declaration, scope);
   };
   return {.name = declaration.name.text, .apply = apply};
 }

@@ -1,6 +1,7 @@
 // The names that a spec and the library declare, and the state that evaluation keeps.
 #include "compiler/frontend/BuiltinTable.h"
 #include "compiler/frontend/Evaluator.h"
+#include "compiler/frontend/Texts.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -15,6 +16,7 @@ Evaluator::Evaluator(const Sources &sources, Product product, Block &body, Place
   Scope &builtins = scopes.emplace_back();
   defineBuiltins(*this, builtins);
   defineBuiltins(*this, builtins, learningBuiltins());
+  defineBuiltins(*this, builtins, textBuiltins());
   library = &newScope(builtins);
   globals = &newScope(*library);
   for (const auto &module : sources.library)
@@ -43,6 +45,12 @@ void Evaluator::declare(const ast::Statement &statement, Scope &scope) {
     scope.names[param->parameter.name.text] = Scope::InProgress();
   } else if (const auto *count = std::get_if<ast::Classes>(&statement.node)) {
     classesDeclaration = count;
+    namedClasses = count->names.empty() ? nullptr : count;
+    for (auto [position, known] : llvm::enumerate(count->names))
+      if (!known.isQuoted)
+        scope.names[known.name.text] = [this, number = static_cast<int32_t>(position)] {
+          return Object(integer(number));
+        };
   } else if (const auto *binding = std::get_if<ast::Binding>(&statement.node)) {
     for (const ast::Name &name : binding->names)
       scope.names[name.text] = [this, binding, &scope] { return evaluate(*binding, scope); };
@@ -71,6 +79,8 @@ Object Evaluator::lookUp(const std::string &name, Scope &scope) {
     holder = holder->parent;
   if (holder == nullptr && name == "classes")
     return Array(classCount());
+  if (holder == nullptr && name == "class_names")
+    return classNames();
   if (holder == nullptr)
     fail("`{0}` is not defined", name);
   auto &entry = holder->names.find(name)->second;
@@ -114,6 +124,8 @@ Object Evaluator::evaluate(const ast::Binding &binding, Scope &scope) {
   moveTo(binding.value->span);
   if (binding.kind == Kind::Noise)
     return toNoise(value);
+  if (binding.kind == Kind::Source)
+    return asSource(value, binding.names.front().text);
   if (binding.kind == Kind::Model) {
     const auto *model = value.as<Record>();
     if (model == nullptr || model->find("init") == nullptr || model->find("apply") == nullptr)
@@ -128,9 +140,9 @@ Object Evaluator::evaluate(const ast::Binding &binding, Scope &scope) {
   Record data = expect<Record>(value, "a record of arrays, such as `{ x: ..., y: ... }`");
   Value rows;
   for (auto [name, column] : llvm::zip(data.names, data.values)) {
-    Array array = toArray(column);
+    Array array = toElements(*this, column);
     if (array.rank() == 0)
-      fail("`{0}` must have a row for each example, but it is {1}", name, describe(array));
+      fail("`{0}` must have a row for each example, but it is {1}", name, describe(column));
     Value own = array.dims.front()->extent;
     rows = !rows ? own : unify(rows, own, [&] {
       return llvm::formatv("`{0}` and `{1}` must have the same number of rows", data.names[0],
@@ -138,9 +150,18 @@ Object Evaluator::evaluate(const ast::Binding &binding, Scope &scope) {
     });
     ir::Axes dims = terms.axesLike(array.dims);
     dims.front()->extent = rows;
-    column = Array(array.along(dims), dims, array.bound);
+    column = likeElementsOf(column, Array(array.along(dims), dims, array.bound));
   }
   return data;
+}
+
+Array Evaluator::asSource(const Object &value, const std::string &name) {
+  Array votes = toArray(isTextual(value) ? callLibrary("classes_of", {{value}}) : value);
+  if (!votes.isInteger() || votes.rank() != 1)
+    fail("a source gives each row a class or -1, as in `source {0} = 1 if condition`, not {1}",
+         name, describe(votes));
+  votes.source = name;
+  return votes;
 }
 
 void Evaluator::setClasses(const ast::Classes &declaration) {
@@ -163,6 +184,27 @@ Value Evaluator::classCount() {
     return Object();
   });
   return classes;
+}
+
+bool Evaluator::hasClasses() const {
+  return classes || (classesDeclaration != nullptr &&
+                     std::holds_alternative<ast::Integer>(classesDeclaration->count->node));
+}
+
+Object Evaluator::classNames() {
+  if (namedClasses == nullptr || product == Product::Library)
+    return numbered(*this, classCount());
+  List names;
+  for (const ast::Classes::Class &known : namedClasses->names)
+    names.items.emplace_back(text(known.name.text));
+  Texts texts = toTexts(*this, names);
+  texts.ids.dims.front()->extent = classCount();
+  return texts;
+}
+
+void Evaluator::refuseTextsInKernel() const {
+  if (product == Product::Library)
+    fail("an exported kernel cannot work on text; take numbers as its arguments");
 }
 
 Array Evaluator::randomBits() {

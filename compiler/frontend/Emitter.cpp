@@ -72,21 +72,28 @@ std::string Emitter::describeSize(Value size) const {
 }
 
 std::string Emitter::describe(const Object &object) const {
+  auto withSizes = [&](const std::string &element, const Array &array) {
+    auto sizes =
+        llvm::map_range(array.dims, [&](ir::Axis dim) { return describeSize(dim->extent); });
+    return array.rank() == 0 ? element : element + "[" + llvm::join(sizes, ", ") + "]";
+  };
   if (const auto *array = object.as<Array>()) {
     if (array->rank() == 0)
       return array->isBool() ? "a bool" : array->isInteger() ? "a whole number" : "a real number";
-    auto sizes =
-        llvm::map_range(array->dims, [&](ir::Axis dim) { return describeSize(dim->extent); });
-    Type element = array->isFloat() && array->isOnHost() ? real : array->element();
-    return llvm::formatv("{0}[{1}]", spell(element), llvm::join(sizes, ", "));
+    return withSizes(spell(array->isFloat() && array->isOnHost() ? real : array->element()),
+                     *array);
   }
+  if (const auto *texts = object.as<Texts>())
+    return withSizes("text", texts->ids);
   if (const auto *function = object.as<Function>())
     return function->name.empty() ? "a function" : "the function `" + function->name + "`";
   if (object.as<Text>() != nullptr)
     return "text";
   if (object.as<List>() != nullptr)
     return "a list";
-  return object.as<Record>() != nullptr ? "a record" : "a noise model";
+  if (const auto *record = object.as<Record>())
+    return record->column ? "a table" : "a record";
+  return "a noise model";
 }
 
 Value Emitter::unify(Value a, Value b, function_ref<std::string()> context) {

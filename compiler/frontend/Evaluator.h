@@ -48,7 +48,7 @@ public:
   Object applyOperator(const std::string &symbol, llvm::ArrayRef<Object> operands);
 
   /// Numbers stay as they are; a noise model gives its matrix, a schedule its current value, and a
-  /// list of arrays their stack.
+  /// list of arrays their stack. A table's cells are read as numbers.
   Array toArray(const Object &object);
   Noise toNoise(const Object &object);
   template <typename T>
@@ -65,6 +65,9 @@ public:
   mlir::Value classCount();
   void setClasses(const ast::Classes &declaration);
   [[nodiscard]] bool knowsClasses() const { return classes || classesDeclaration != nullptr; }
+  /// Whether the classes can be known without reading data that may come later.
+  [[nodiscard]] bool hasClasses() const;
+  void refuseTextsInKernel() const;
   /// 23 random bits for each position of the enclosing axes, keyed by the seed, step and call.
   Array randomBits();
   /// `array` as something that gradients can be taken with respect to.
@@ -82,6 +85,8 @@ public:
 
 private:
   void declare(const ast::Statement &statement, Scope &scope);
+  Object classNames();
+  Array asSource(const Object &value, const std::string &name);
   Object evaluateParam(const Param &param);
   Object atTopLevel(llvm::function_ref<Object()> compute);
   Array evaluateSchedule(const Function &schedule);
@@ -99,6 +104,7 @@ private:
   std::deque<Scope> scopes;
   Scope *library = nullptr;
   const ast::Classes *classesDeclaration = nullptr;
+  const ast::Classes *namedClasses = nullptr;
   int32_t variableCount = 0;
   size_t evaluations = 0;
 };

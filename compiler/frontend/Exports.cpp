@@ -38,7 +38,7 @@ public:
         clauses(std::get_if<ast::Clauses>(&kernel.body)) {
     for (const ast::Parameter &parameter : kernel.parameters) {
       e.moveTo(parameter.name.span);
-      if (!parameter.type || parameter.type->element.text == "text" || parameter.fallback)
+      if (!parameter.type || parameter.type->element.text.starts_with("text") || parameter.fallback)
         e.fail("an argument of an exported kernel is a number or an array, with a type and no "
                "default, as in `{0}: f32[N]`",
                parameter.name.text);

@@ -1,4 +1,5 @@
 #include "compiler/frontend/Evaluator.h"
+#include "compiler/frontend/Texts.h"
 #include "compiler/frontend/Training.h"
 
 #include "llvm/ADT/StringSwitch.h"
@@ -92,10 +93,8 @@ void Evaluator::execute(const ast::Statement &statement, Scope &scope) {
     const auto &check = std::get<ast::Require>(statement.node);
     Array condition = evaluateArray(*check.condition, scope);
     std::vector<Object> message;
-    for (const ast::ExprPtr &expr : check.message) {
-      Object piece = evaluate(*expr, scope);
-      message.push_back(piece.as<Text>() != nullptr ? piece : toArray(piece));
-    }
+    for (const ast::ExprPtr &expr : check.message)
+      appendToMessage(*this, evaluate(*expr, scope), message);
     if (message.empty())
       message.emplace_back(text("this requirement does not hold"));
     moveTo(statement.span);
@@ -117,7 +116,9 @@ void Evaluator::print(const ast::Print &statement, Scope &scope) {
   std::function<void(const Object &)> show = [&](const Object &piece) {
     if (const auto *words = piece.as<Text>()) {
       callRuntime("print_text", words->value);
-    } else if (const auto *record = piece.as<Record>()) {
+    } else if (const auto *texts = piece.as<Texts>()) {
+      callRuntime("print_texts", materialize(texts->ids));
+    } else if (const auto *record = piece.as<Record>(); record && !record->column) {
       for (auto [name, value] : llvm::zip(record->names, record->values)) {
         show(text(name + ":"));
         show(value);
@@ -141,6 +142,8 @@ Object Evaluator::field(const Object &object, const std::string &name) {
       noise != nullptr ? noise->extras : expect<Record>(object, "a record with `" + name + "`");
   if (const Object *value = record.find(name))
     return *value;
+  if (record.column)
+    return record.column(name);
   failUnknown("this record has no field `" + name + "`", name, record.names);
 }
 
@@ -188,6 +191,8 @@ Array Evaluator::toArray(const Object &object) {
     return noise->matrix;
   if (const auto *list = object.as<List>())
     return stack(*list);
+  if (const auto *texts = object.as<Texts>(); texts && texts->areCells)
+    return toArray(callLibrary("cell_numbers", {{object}}));
   if (const auto *function = object.as<Function>();
       function && function->kind == Function::Kind::Schedule)
     return evaluateSchedule(*function);
@@ -216,16 +221,8 @@ Object Evaluator::applyOperator(const std::string &symbol, ArrayRef<Object> oper
     };
     return Function{.name = "", .kind = Function::Kind::Loss, .apply = combined};
   }
-  const auto *left = operands.front().as<Text>();
-  const auto *right = operands.back().as<Text>();
-  if (left != nullptr && right != nullptr && (symbol == "/" || symbol == "==" || symbol == "!=")) {
-    if (symbol == "/")
-      return callLibrary("join_path", {{*left}, {*right}});
-    Object equal = left->literal() && right->literal()
-                       ? integer(left->literal() == right->literal() ? 1 : 0)
-                       : callLibrary("text_equal", {{*left}, {*right}});
-    return applyOperator(symbol, {equal, integer(1)});
-  }
+  if (std::optional<Object> result = applyToTexts(*this, symbol, operands))
+    return *result;
 
   auto arrays = llvm::map_to_vector(operands, [&](const Object &x) { return toArray(x); });
   if (operands.size() == 1)
@@ -274,16 +271,18 @@ Object Evaluator::evaluate(const ast::Conditional &conditional, const Span &span
     if (taken.rank() == 0)
       around.branches.push_back(taken.term);
     Object value = evaluate(expr, scope);
-    if (value.as<Text>() != nullptr || value.as<Record>() != nullptr || isLoss(value))
+    if (value.as<Record>() != nullptr || isLoss(value))
       fail("a condition that is not known until the program runs can only choose between arrays, "
            "not {0}",
            describe(value));
-    return toArray(value);
+    return isTextual(value) ? value : Object(toArray(value));
   };
-  Array yes = branch(*conditional.yes, condition);
-  Array no = branch(*conditional.no, opposite);
+  List sides{{branch(*conditional.yes, condition), branch(*conditional.no, opposite)}};
   moveTo(span);
-  return apply(Fn::Select, {condition, yes, no});
+  std::vector operands{condition};
+  for (const Object &side : sides.items)
+    operands.push_back(isTextual(sides) ? toElements(*this, side) : toArray(side));
+  return likeElementsOf(sides, apply(Fn::Select, operands));
 }
 
 Object Evaluator::evaluate(const ast::Call &expr, const Span &span, Scope &scope) {
@@ -312,7 +311,7 @@ Object Evaluator::evaluate(const ast::Subscript &expr, const Span &span, Scope &
       return list->items[static_cast<size_t>(*position)];
     }
   }
-  return subscript(toArray(base), indices);
+  return likeElementsOf(base, subscript(toElements(*this, base), indices));
 }
 
 Object Evaluator::evaluate(const ast::ListMap &expr, const Span & /*span*/, Scope &scope) {
@@ -338,7 +337,7 @@ Object Evaluator::evaluate(const ast::Comprehension &expr, const Span & /*span*/
   llvm::append_range(around.axes, axes);
   Object element = evaluate(*expr.body, inner);
   if (element.as<Record>() == nullptr)
-    element = toArray(element);
+    element = likeElementsOf(element, toElements(*this, element));
   for (auto [axis, index] : llvm::zip(axes, expr.indices)) {
     moveTo(index.name.span);
     if (!hasSize(axis))
@@ -346,7 +345,7 @@ Object Evaluator::evaluate(const ast::Comprehension &expr, const Span & /*span*/
            "`({0} < 10) => ...`",
            index.name.text);
   }
-  return mapArrays(element, [&](Array array) {
+  return mapElements(element, [&](Array array) {
     array.dims.insert(array.dims.begin(), axes.begin(), axes.end());
     return array;
   });

@@ -3,6 +3,7 @@
 #include "compiler/frontend/Exports.h"
 #include "compiler/frontend/Names.h"
 #include "compiler/frontend/Reports.h"
+#include "compiler/frontend/Writes.h"
 
 #include "mlir/Dialect/Func/IR/FuncOps.h"
 
@@ -26,7 +27,7 @@ public:
                                        e.lookUp(name.text, scope);
                                    },
                                    [&](const ast::Report &figure) { report(e, figure, scope); },
-                                   [&](const ast::Write &write) { run(write, scope); },
+                                   [&](const ast::Write &file) { write(e, file, scope); },
                                    [&](const ast::Print &) { e.execute(statement, scope); },
                                    [&](const ast::Require &) { e.execute(statement, scope); },
                                    [&](const ast::Train &) { e.execute(statement, scope); },
@@ -44,28 +45,6 @@ public:
   }
 
 private:
-  void run(const ast::Write &write, Scope &scope) {
-    Object path = e.evaluate(*write.path, scope);
-    e.moveTo(write.path->span);
-    Value target = e.expect<Text>(path, "the path of a file").value;
-    Object value = e.evaluate(*write.value, scope);
-    e.moveTo(write.value->span);
-    Record table = value.as<Record>() != nullptr ? std::get<Record>(value)
-                                                 : Record{.names = {"value"}, .values = {value}};
-    SmallVector<Value> columns;
-    for (auto [name, column] : llvm::zip(table.names, table.values)) {
-      Array array = e.toArray(column);
-      if (array.isFloat())
-        e.require(e.apply(ir::Fn::Eq, {array, array}), {e.text("`" + name + "` is NaN")});
-      columns.push_back(e.materialize(array));
-    }
-    if (isCheck)
-      return;
-    for (auto [name, column] : llvm::zip(table.names, columns))
-      e.callRuntime("add_column", {e.text(name).value, column});
-    e.callRuntime("write_table", target);
-  }
-
   Evaluator &e;
   bool isCheck;
 };

@@ -19,11 +19,20 @@ Object mapFields(Evaluator &e, Inputs inputs) {
   Record record = e.expect<Record>(inputs[0], "a record");
   for (Object &value : record.values)
     value = e.call(inputs[1], {{value}});
+  if (record.column)
+    record.column = [&e, column = record.column, change = inputs[1]](const std::string &name) {
+      return e.call(change, {{column(name)}});
+    };
   return record;
 }
 
 Object isRecord(Evaluator &e, Inputs inputs) {
   return e.boolean(inputs[0].as<Record>() != nullptr);
+}
+
+Object isEmpty(Evaluator &e, Inputs inputs) {
+  const auto *list = inputs[0].as<List>();
+  return e.boolean(list != nullptr && list->items.empty());
 }
 
 Object asLoss(Evaluator &e, Inputs inputs) {
@@ -42,6 +51,7 @@ constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"merge", 2, 2, merge},
     {"map_fields", 2, 2, mapFields},
     {"is_record", 1, 1, isRecord},
+    {"is_empty", 1, 1, isEmpty},
     {"as_loss", 1, 1, asLoss},
     {"class_count", 1, 1, classCount},
     {"is_learning", 0, 0, isLearning},

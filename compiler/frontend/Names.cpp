@@ -12,6 +12,13 @@ std::vector<ast::Name> namesDeclaredBy(const ast::Statement &statement) {
   using Names = std::vector<ast::Name>;
   return std::visit(llvm::makeVisitor([](const ast::Param &s) { return Names{s.parameter.name}; },
                                       [](const ast::Binding &s) { return s.names; },
+                                      [](const ast::Classes &s) {
+                                        Names names;
+                                        for (const auto &[name, isQuoted] : s.names)
+                                          if (!isQuoted)
+                                            names.push_back(name);
+                                        return names;
+                                      },
                                       [](const ast::Function &s) { return Names{s.name}; },
                                       [](const ast::Extern &s) { return Names{s.name}; },
                                       [](const auto &) { return Names(); }),
@@ -21,8 +28,9 @@ std::vector<ast::Name> namesDeclaredBy(const ast::Statement &statement) {
 class NameChecker {
 public:
   NameChecker() {
-    for (const BuiltinEntry &builtin : learningBuiltins())
-      visible.emplace_back(builtin.name);
+    for (const auto &table : {learningBuiltins(), textBuiltins()})
+      for (const BuiltinEntry &builtin : table)
+        visible.emplace_back(builtin.name);
   }
 
   /// Checks files that share one set of top-level names, and leaves those names visible.
@@ -101,8 +109,8 @@ private:
   }
 
   void check(const ast::Parameter &parameter) {
-    static const std::vector<std::string> types{"real", "f16",   "bf16", "f32",   "f64",
-                                                "i32",  "class", "bool", "noise", "text"};
+    static const std::vector<std::string> types{"real",  "f16",  "bf16",  "f32",  "f64",  "i32",
+                                                "class", "bool", "noise", "text", "texts"};
     check(parameter.fallback);
     if (parameter.type) {
       requireAmong(parameter.type->element, types, "is not a type");

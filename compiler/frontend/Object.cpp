@@ -1,6 +1,20 @@
 #include "compiler/frontend/Object.h"
 
 namespace winnow::frontend {
+namespace {
+
+Object mapLeaves(const Object &object, llvm::function_ref<Object(const Object &)> change) {
+  Object result = object;
+  auto *list = std::get_if<List>(&result);
+  auto *record = std::get_if<Record>(&result);
+  if (list == nullptr && record == nullptr)
+    return change(object);
+  for (Object &part : list != nullptr ? list->items : record->values)
+    part = mapLeaves(part, change);
+  return result;
+}
+
+} // namespace
 
 std::optional<std::string> Text::literal() const {
   auto op = value.getDefiningOp<ir::TextOp>();
@@ -22,16 +36,18 @@ void Record::set(const std::string &name, Object value) {
 }
 
 Object mapArrays(const Object &object, llvm::function_ref<Object(const Array &)> change) {
-  if (const auto *array = object.as<Array>())
-    return change(*array);
-  Object result = object;
-  if (auto *list = std::get_if<List>(&result))
-    for (Object &item : list->items)
-      item = mapArrays(item, change);
-  if (auto *record = std::get_if<Record>(&result))
-    for (Object &value : record->values)
-      value = mapArrays(value, change);
-  return result;
+  return mapLeaves(object, [&](const Object &leaf) {
+    const auto *array = leaf.as<Array>();
+    return array != nullptr ? change(*array) : leaf;
+  });
+}
+
+Object mapElements(const Object &object, llvm::function_ref<Array(const Array &)> change) {
+  return mapLeaves(object, [&](const Object &leaf) -> Object {
+    if (const auto *texts = leaf.as<Texts>())
+      return Texts{change(texts->ids), texts->areCells};
+    return mapArrays(leaf, [&](const Array &array) -> Object { return change(array); });
+  });
 }
 
 std::vector<Array> arraysIn(const Object &object) {

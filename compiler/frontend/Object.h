@@ -17,7 +17,8 @@ struct Object;
 struct Array {
   ir::Term term;
   ir::Axes dims;
-  mlir::Value bound; ///< If set, every element is known to lie in [0, bound).
+  mlir::Value bound;  ///< If set, every element is known to lie in [0, bound).
+  std::string source; ///< The name of the `source` statement whose votes these are, if any.
 
   Array() = default;
   Array(ir::Term term, llvm::ArrayRef<ir::Axis> dims = {}, mlir::Value bound = nullptr)
@@ -43,6 +44,12 @@ struct Text {
   [[nodiscard]] std::optional<std::string> literal() const;
 };
 
+/// An array of text, as the ids that the runtime knows its elements by.
+struct Texts {
+  Array ids;
+  bool areCells = false; ///< From a table, and so read as numbers where numbers are needed.
+};
+
 struct List {
   std::vector<Object> items;
 };
@@ -50,6 +57,8 @@ struct List {
 struct Record {
   std::vector<std::string> names;
   std::vector<Object> values;
+  /// Set in a table, which has whatever other columns the spec asks for.
+  std::function<Object(const std::string &)> column = {};
 
   [[nodiscard]] const Object *find(std::string_view name) const;
   void set(const std::string &name, Object value);
@@ -72,7 +81,7 @@ struct Function {
   const ast::Lambda *definition = nullptr; ///< Null if the compiler supplies it.
 };
 
-struct Object : std::variant<Array, Text, List, Record, Noise, Function> {
+struct Object : std::variant<Array, Text, Texts, List, Record, Noise, Function> {
   using variant::variant;
 
   template <typename T>
@@ -88,6 +97,8 @@ struct Argument {
 
 /// Applies `change` to each array in nested lists and records, in order.
 Object mapArrays(const Object &object, llvm::function_ref<Object(const Array &)> change);
+/// Like `mapArrays`, for a change that only moves elements, and so suits the ids of text too.
+Object mapElements(const Object &object, llvm::function_ref<Array(const Array &)> change);
 std::vector<Array> arraysIn(const Object &object);
 /// `object` with its arrays replaced, in order.
 Object withArrays(const Object &object, llvm::ArrayRef<Array> arrays);

@@ -1,5 +1,7 @@
 #include "compiler/frontend/Reports.h"
 
+#include "compiler/frontend/Texts.h"
+
 namespace winnow::frontend {
 namespace {
 
@@ -19,25 +21,27 @@ void report(Evaluator &e, const ast::Report &statement, Scope &scope) {
   const std::optional<ast::Name> &given = statement.name;
   Object value = e.evaluate(*statement.value, scope);
   e.moveTo(given ? given->span : statement.value->span);
-  if (const auto *record = value.as<Record>()) {
+  if (const auto *record = value.as<Record>(); record && !record->column) {
     for (auto [name, field] : llvm::zip(record->names, record->values))
-      reportFigure(e, given ? given->text + "_" + name : name, e.toArray(field));
+      reportFigure(e, given ? given->text + "_" + name : name, field);
   } else {
-    reportFigure(e, given ? given->text : impliedName(*statement.value), e.toArray(value));
+    reportFigure(e, given ? given->text : impliedName(*statement.value), value);
   }
 }
 
-void reportFigure(Evaluator &e, const std::string &name, const Array &figure) {
+void reportFigure(Evaluator &e, const std::string &name, const Object &value) {
   if (name.empty())
     e.fail("this figure needs a name, as in `report total = ...`");
   if (name == "curves" || !e.figures.insert(name).second)
     e.fail("there is already a figure called `{0}`; give this one its own name, as in "
            "`report {0}_2 = ...`",
            name);
+  Array figure = toElements(e, value);
   if (e.product == Product::GradientCheck)
     return;
-  if (figure.rank() > 0) {
-    e.callRuntime("report_array", {e.text(name).value, e.materialize(figure)});
+  if (isTextual(value) || figure.rank() > 0) {
+    e.callRuntime(isTextual(value) ? "report_texts" : "report_array",
+                  {e.text(name).value, e.materialize(figure)});
     return;
   }
   Array number = e.convert(Array(e.toHost(figure, name)), e.builder.getF64Type());

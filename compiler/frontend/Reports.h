@@ -8,7 +8,7 @@ namespace winnow::frontend {
 /// Runs a `report` statement.
 void report(Evaluator &evaluator, const ast::Report &statement, Scope &scope);
 /// Records one figure, whose name must be new.
-void reportFigure(Evaluator &evaluator, const std::string &name, const Array &figure);
+void reportFigure(Evaluator &evaluator, const std::string &name, const Object &value);
 
 } // namespace winnow::frontend
 

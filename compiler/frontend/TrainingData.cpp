@@ -1,6 +1,7 @@
 #include "compiler/frontend/TrainingData.h"
 
 #include "compiler/frontend/Objective.h"
+#include "compiler/frontend/Texts.h"
 
 using namespace mlir;
 
@@ -32,7 +33,7 @@ TrainingData::TrainingData(Evaluator &evaluator, const ast::Train &statement, Sc
   rows = x.dims[0]->extent;
   features = x.dims[1]->extent;
   for (auto [name, value] : llvm::zip(fields.names, fields.values))
-    if (Array column = e.toArray(value); column.rank() > 0)
+    if (Array column = toElements(e, value); column.rank() > 0)
       requireRows(column, name);
   e.require(e.apply(Fn::Lt, {e.integer(0), Array(rows)}),
             {e.text("there are no rows to train on")});
@@ -58,8 +59,8 @@ void TrainingData::requireRows(const Array &column, const std::string &name) {
 Record TrainingData::take(const Array &positions) {
   Record batch = fields;
   for (Object &column : batch.values)
-    if (Array array = e.toArray(column); array.rank() > 0)
-      column = take(array, positions);
+    if (Array array = toElements(e, column); array.rank() > 0)
+      column = likeElementsOf(column, take(array, positions));
   return batch;
 }
 

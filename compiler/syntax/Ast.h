@@ -53,7 +53,8 @@ struct Boolean {
 struct Text {
   std::string value;
 };
-/// `a + b`, `-a`, `not a`. The operator is as spelled: + - * / // % ^ == != < <= > >= and or not.
+/// `a + b`, `-a`, `not a`. The operator is as spelled: + - * / // % ^ == != < <= > >= and or not
+/// matches. A pattern between slashes is a Text.
 struct Operation {
   Name symbol;
   std::vector<ExprPtr> operands;
@@ -127,13 +128,19 @@ struct Import {
 struct Param {
   Parameter parameter;
 };
-/// `classes count`
+/// `classes count` or `classes ham, spam`
 struct Classes {
+  struct Class {
+    Name name;
+    bool isQuoted; ///< It is then only text, and defines no name.
+  };
   ExprPtr count;
+  std::vector<Class> names;
 };
-/// `let name = value`, and likewise `data`, `noise` and `model`. Only `model` takes several names.
+/// `let name = value`, and likewise `data`, `noise`, `source` and `model`. Only `model` takes
+/// several names. A source's `class if condition` is a Conditional that otherwise gives -1.
 struct Binding {
-  enum class Kind : std::uint8_t { Let, Data, Noise, Model };
+  enum class Kind : std::uint8_t { Let, Data, Noise, Source, Model };
   Kind kind;
   std::vector<Name> names;
   ExprPtr value;

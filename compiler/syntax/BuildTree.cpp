@@ -74,11 +74,12 @@ private:
 
   ast::Statement statement(antlr4::tree::ParseTree *tree) {
     return dispatch<G::LetContext, G::FunctionContext, G::RequireContext, G::ImportFileContext,
-                    G::ParamContext, G::ClassesContext, G::BindingContext, G::ModelsContext,
-                    G::ExternFunctionContext, G::ReportContext, G::WriteContext, G::PrintContext,
-                    G::TrainContext, G::ExportKernelContext>(tree, [&](auto *context) {
-      return ast::Statement{build(context), span(context), tokens.commentOf(context->start)};
-    });
+                    G::ParamContext, G::ClassesContext, G::BindingContext, G::SourceContext,
+                    G::ModelsContext, G::ExternFunctionContext, G::ReportContext, G::WriteContext,
+                    G::PrintContext, G::TrainContext, G::ExportKernelContext>(
+        tree, [&](auto *context) {
+          return ast::Statement{build(context), span(context), tokens.commentOf(context->start)};
+        });
   }
   ast::Statement build(G::StatementContext *context) { return statement(context->children[0]); }
   ast::Statement build(G::StepContext *context) { return statement(context->children[0]); }
@@ -97,7 +98,23 @@ private:
     return {std::move(parameter)};
   }
 
-  ast::Classes build(G::ClassesContext *context) { return {build(context->expr())}; }
+  ast::Classes build(G::ClassesContext *context) {
+    std::vector<ExprPtr> items = buildAll(context->expr());
+    if (items.size() == 1)
+      return {std::move(items.front()), {}};
+    ast::Classes built{expr(ast::Integer{static_cast<std::int32_t>(items.size())}, span(context)),
+                       {}};
+    DistinctNames distinct("class");
+    for (const ExprPtr &item : items) {
+      if (const auto *word = std::get_if<ast::Name>(&item->node))
+        built.names.push_back({distinct.add(*word), false});
+      else if (const auto *quoted = std::get_if<ast::Text>(&item->node))
+        built.names.push_back({distinct.add({quoted->value, item->span}), true});
+      else
+        throw SpecError(item->span, "a class is a name, or else text in double quotes");
+    }
+    return built;
+  }
 
   ast::Binding build(G::LetContext *context) {
     return {ast::Binding::Kind::Let, {name(context->name())}, build(context->expr())};
@@ -106,6 +123,20 @@ private:
   ast::Binding build(G::BindingContext *context) {
     using enum ast::Binding::Kind;
     return {context->Data() ? Data : Noise, {name(context->name())}, build(context->expr())};
+  }
+
+  ast::Binding build(G::SourceContext *context) {
+    return {ast::Binding::Kind::Source, {name(context->name())}, build(context->vote())};
+  }
+
+  ExprPtr build(G::VoteContext *context) {
+    if (!context->If())
+      return build(context->value);
+    const Span where = tokens.span(context->If()->getSymbol());
+    return expr(
+        ast::Conditional{build(context->condition), build(context->value),
+                         context->vote() ? build(context->vote()) : expr(ast::Integer{-1}, where)},
+        where);
   }
 
   ast::Binding build(G::ModelsContext *context) {
@@ -242,7 +273,8 @@ private:
     return dispatch<G::ReferenceContext, G::OperationContext, G::CallContext, G::LiteralContext,
                     G::BracketedContext, G::SubscriptedContext, G::MemberContext,
                     G::ComparisonContext, G::ComprehensionContext, G::ConditionalContext,
-                    G::LambdaContext>(tree, [&](auto *context) { return build(context); });
+                    G::PatternMatchContext, G::LambdaContext>(
+        tree, [&](auto *context) { return build(context); });
   }
 
   ExprPtr build(G::ReferenceContext *context) { return expr(name(context->name()), span(context)); }
@@ -275,6 +307,14 @@ private:
       throw SpecError(tokens.span(context->symbol),
                       "comparisons do not chain; join them with `and`, as in `a < b and b < c`");
     return operation(context->symbol, context->expr());
+  }
+
+  ExprPtr build(G::PatternMatchContext *context) {
+    const Span where = tokens.span(context->stop);
+    ast::Operation built{{"matches", where}, {}};
+    built.operands.push_back(build(context->expr()));
+    built.operands.push_back(expr(ast::Text{patternValue(context->stop->getText(), where)}, where));
+    return expr(std::move(built), where);
   }
 
   ExprPtr build(G::ConditionalContext *context) {

@@ -24,6 +24,7 @@ constexpr auto expectations = std::to_array<Expectation>({
     {G::RuleImportFile, 0, "a path in double quotes after `import`"},
     {G::RuleLet, 0, "`=` and a value after the name"},
     {G::RuleBinding, 0, "`=` and a value after the name"},
+    {G::RuleSource, 0, "`=` and a vote after the name, as in `spam if condition`"},
     {G::RuleModels, 0, "`=` and a model after the name"},
     {G::RuleExternFunction, 0, "`fn` or `io fn` after `extern`"},
     {G::RuleWrite, 0, "`to` and a path after the value to write"},
@@ -86,8 +87,9 @@ constexpr auto foreignSpellings = std::to_array<std::pair<std::string_view, std:
 constexpr auto curlyQuotes = std::to_array<std::string_view>({"“", "”", "„", "‘", "’"});
 
 std::vector<std::string> statementKeywords() {
-  return {"import",   "param",  "classes", "let",   "data",  "noise",   "model", "fn",    "loss",
-          "schedule", "extern", "report",  "write", "print", "require", "train", "export"};
+  return {"import", "param", "classes", "let",      "data",   "noise",
+          "model",  "fn",    "loss",    "schedule", "extern", "report",
+          "write",  "print", "require", "train",    "export", "source"};
 }
 
 std::vector<std::string> clauseKeywords() {
@@ -150,6 +152,8 @@ private:
   [[nodiscard]] Message badToken() const {
     if (isAnyOf(found, G::UnterminatedText))
       return "this text has no closing `\"` on its line";
+    if (isAnyOf(found, G::UnterminatedPattern))
+      return "this pattern has no closing `/` on its line";
     if (isAnyOf(found, G::MalformedNumber))
       return std::format("{} is not a number; numbers look like 10, 60_000, 0.5 and 1e-3",
                          describe(found));

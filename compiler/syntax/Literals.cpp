@@ -50,4 +50,15 @@ std::string textValue(std::string_view spelling, Span span) {
   return value;
 }
 
+std::string patternValue(std::string_view spelling, Span span) {
+  const std::size_t open = spelling.find('/');
+  const std::size_t close = spelling.rfind('/');
+  const std::string_view flags = spelling.substr(close + 1);
+  if (!flags.empty() && flags != "i")
+    throw SpecError(span,
+                    "only `i`, which ignores letter case, may follow a pattern; write a slash "
+                    "inside one as `\\/`");
+  return (flags.empty() ? "" : "(?i)") + std::string(spelling.substr(open + 1, close - open - 1));
+}
+
 } // namespace winnow::syntax

@@ -13,6 +13,8 @@ namespace winnow::syntax {
 std::int32_t integerValue(std::string spelling, Span span);
 double realValue(std::string spelling, Span span);
 std::string textValue(std::string_view spelling, Span span);
+/// The regular expression of `matches /.../`, in RE2's syntax.
+std::string patternValue(std::string_view spelling, Span span);
 
 } // namespace winnow::syntax
 

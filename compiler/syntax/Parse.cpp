@@ -64,13 +64,24 @@ public:
     Grammar::unrollRecursionContexts(parent);
   }
 
+  // A source's `else` nests as well.
+  void enterRule(antlr4::ParserRuleContext *context, std::size_t state, std::size_t rule) override {
+    if (rule == RuleVote && context->depth() > static_cast<int>(maxNesting))
+      refuseNesting();
+    Grammar::enterRule(context, state, rule);
+  }
+
 private:
   void checkNesting() {
     if (heights.size() - 1 + heights.back() > maxNesting)
-      throw SpecError(tokens.span(getCurrentToken()),
-                      std::format("this expression is nested more than {} deep; name its parts "
-                                  "with `let`",
-                                  maxNesting));
+      refuseNesting();
+  }
+
+  [[noreturn]] void refuseNesting() {
+    throw SpecError(tokens.span(getCurrentToken()),
+                    std::format("this expression is nested more than {} deep; name its parts "
+                                "with `let`",
+                                maxNesting));
   }
 
   const Tokens &tokens;

@@ -30,7 +30,7 @@ inline bool isName(const Token *token) {
 inline bool isWord(const Token *token) { return isReserved(token) || isName(token); }
 inline bool isBinaryOperator(const Token *token) {
   return isBetween(token, Grammar::Plus, Grammar::GreaterEqual) ||
-         isAnyOf(token, Grammar::And, Grammar::Or);
+         isAnyOf(token, Grammar::And, Grammar::Or, Grammar::Matches);
 }
 inline bool isCloser(const Token *token) {
   return isAnyOf(token, Grammar::CloseParen, Grammar::CloseBracket, Grammar::CloseBrace);

@@ -14,15 +14,17 @@ spec : (statement End)* EOF ;
 // Statements.
 
 statement
-  : importFile | param | classes | let | binding | models | function | externFunction
+  : importFile | param | classes | let | binding | source | models | function | externFunction
   | report | write | print | require | train | exportKernel
   ;
 
 importFile     : Import Text ;
 param          : Param parameter ;
-classes        : Classes expr ;
+classes        : Classes expr (',' expr)* ;
 let            : Let name '=' expr ;
 binding        : (Data | Noise) name '=' expr ;
+source         : Source name '=' vote ;
+vote           : value=expr (If condition=expr (Else vote)?)? ;
 models         : Model names '=' expr ;
 function       : (Fn | Loss | Schedule) name definition ;
 externFunction : Extern Io? Fn name parameters ('->' type (',' type)*)? ;
@@ -57,6 +59,8 @@ expr
   | expr symbol=('*' | '/' | '//' | '%') expr                     # operation
   | expr symbol=('+' | '-') expr                                  # operation
   | expr symbol=('==' | '!=' | '<' | '<=' | '>' | '>=') expr      # comparison
+  | expr symbol=Matches expr                                      # comparison
+  | expr MatchesPattern                                           # patternMatch
   | symbol=Not expr                                               # operation
   | expr symbol=And expr                                          # operation
   | expr symbol=Or expr                                           # operation
@@ -85,7 +89,7 @@ names : name (',' name)* ;
 name
   : Identifier | Augment | Batch | Classes | Data | Epochs | Export | Extern | Ignore | Import | Io
   | Kernel | Loss | Minimize | Model | Noise | On | Optimizer | Param | Patience | Refresh
-  | Remember | Report | Schedule | Select | To | Train | Validate | Write
+  | Remember | Report | Schedule | Select | Source | To | Train | Validate | Write
   ;
 
 // Tokens. Tokens.h tests for the kinds below by range, so each kind stays together.
@@ -101,6 +105,7 @@ True    : 'true' ;
 False   : 'false' ;
 For     : 'for' ;
 In      : 'in' ;
+Matches : 'matches' ;
 Fn      : 'fn' ;
 Let     : 'let' ;
 Print   : 'print' ;
@@ -131,6 +136,7 @@ Remember   : 'remember' ;
 Report     : 'report' ;
 Schedule   : 'schedule' ;
 Select     : 'select' ;
+Source     : 'source' ;
 To         : 'to' ;
 Train      : 'train' ;
 Validate   : 'validate' ;
@@ -172,11 +178,16 @@ Text    : '"' Character* '"' ;
 Comment : '#' ~[\r\n]* ;
 Space   : [ \t\r]+ -> skip ;
 
-// Mistakes. No rule accepts them, and ExplainFailure.cpp has a sentence for each.
-MalformedNumber  : [0-9] [a-zA-Z_0-9.]* ;
-UnterminatedText : '"' Character* ;
-Foreign          : '**' | '&&' | '||' | . ;
+// Only after `matches` does a slash open a pattern, so the two make one token.
+MatchesPattern : OpenPattern '/' [a-zA-Z]* ;
 
-fragment Digits    : [0-9]+ ('_' [0-9]+)* ;
-fragment Exponent  : [eE] [+\-]? [0-9]+ ;
-fragment Character : ~["\\\r\n] | '\\' ~[\r\n] ;
+// Mistakes. No rule accepts them, and ExplainFailure.cpp has a sentence for each.
+MalformedNumber     : [0-9] [a-zA-Z_0-9.]* ;
+UnterminatedText    : '"' Character* ;
+UnterminatedPattern : OpenPattern ;
+Foreign             : '**' | '&&' | '||' | . ;
+
+fragment Digits      : [0-9]+ ('_' [0-9]+)* ;
+fragment Exponent    : [eE] [+\-]? [0-9]+ ;
+fragment Character   : ~["\\\r\n] | '\\' ~[\r\n] ;
+fragment OpenPattern : 'matches' [ \t]* '/' (~[/\\\r\n] | '\\' ~[\r\n])* ;

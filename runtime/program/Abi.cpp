@@ -1,40 +1,27 @@
 // Hands each call of generated code to the part that does the work, and lets no exception back.
 #include "runtime/program/Abi.h"
 
-#include "runtime/core/Context.h"
 #include "runtime/program/ArrayReader.h"
-#include "runtime/program/Failure.h"
+#include "runtime/program/Elements.h"
 #include "runtime/program/Format.h"
-#include "runtime/program/Program.h"
+#include "runtime/program/Guarded.h"
+#include "runtime/program/Safetensors.h"
 #include "runtime/program/Shuffle.h"
 
 #include <cerrno>
 #include <cstring>
 #include <filesystem>
-#include <new>
 
 namespace winnow::runtime {
 namespace {
 
 constexpr int reportedDigits = 6;
 
-template <typename Action>
-WinnowStatus guarded(WinnowContext *context, Action action) noexcept {
-  try {
-    action(*context->program);
-    return WINNOW_OK;
-  } catch (const Failure &failure) {
-    return context->fail(failure.status, failure.what());
-  } catch (const std::bad_alloc &) {
-    return context->failToAllocate();
-  } catch (const std::exception &error) {
-    return context->fail(WINNOW_BAD_ARGUMENT, "internal error: ", error.what());
-  }
-}
-
 WinnowStatus read(WinnowContext *context, const char *path, WinnowType type, int rank,
                   Tensor *tensor) {
-  return guarded(context, [&](Program &) { readArray(*context, path, type, rank, *tensor); });
+  return guarded(context, [&](Program &) {
+    ArrayReader(InputFile(path), rank).readAll(*context, type, *tensor);
+  });
 }
 
 void printLine(Program &program, const std::string &line) {
@@ -77,7 +64,7 @@ WinnowStatus winnow_param_text(WinnowContext *context, const char *name, const c
 WinnowStatus winnow_join_path(WinnowContext *context, const char *folder, const char *name,
                               const char **path) {
   return guarded(context, [&](Program &program) {
-    *path = program.paths.insert(std::filesystem::path(folder) / name).first->c_str();
+    *path = program.texts.terminated((std::filesystem::path(folder) / name).native());
   });
 }
 
@@ -102,16 +89,54 @@ WinnowStatus winnow_read_integers(WinnowContext *context, const char *path, Tens
 }
 
 WinnowStatus winnow_add_column(WinnowContext *context, const char *name, const Tensor *column) {
+  return guarded(
+      context, [&](Program &program) { program.table.addColumn(*context, name, *column, false); });
+}
+
+WinnowStatus winnow_add_text_column(WinnowContext *context, const char *name, const Tensor *texts) {
   return guarded(context,
-                 [&](Program &program) { program.table.addColumn(*context, name, *column); });
+                 [&](Program &program) { program.table.addColumn(*context, name, *texts, true); });
+}
+
+WinnowStatus winnow_head_columns(WinnowContext *context, const Tensor *texts) {
+  return guarded(context, [&](Program &program) {
+    program.table.head(program.texts.strings(elementsOf(*texts)));
+  });
 }
 
 WinnowStatus winnow_write_table(WinnowContext *context, const char *path) {
-  return guarded(context, [&](Program &program) { program.table.write(path); });
+  return guarded(context, [&](Program &program) { program.table.write(path, program.texts); });
+}
+
+WinnowStatus winnow_saved_reals(WinnowContext *context, const char *path, const char *name,
+                                std::int32_t rank, Tensor *array) {
+  return guarded(context,
+                 [&](Program &) { SavedFile(path).load<double>(*context, name, rank, *array); });
+}
+
+WinnowStatus winnow_saved_integers(WinnowContext *context, const char *path, const char *name,
+                                   std::int32_t rank, Tensor *array) {
+  return guarded(context, [&](Program &) {
+    SavedFile(path).load<std::int32_t>(*context, name, rank, *array);
+  });
+}
+
+WinnowStatus winnow_load_texts(WinnowContext *context, const char *path, const char *name,
+                               Tensor *texts) {
+  return guarded(context, [&](Program &program) {
+    assign(*context, *texts, program.texts.intern(SavedFile(path).loadTexts(name)));
+  });
 }
 
 WinnowStatus winnow_print_text(WinnowContext *context, const char *text) {
   return guarded(context, [&](Program &program) { program.line.append(" ").append(text); });
+}
+
+WinnowStatus winnow_note_if(WinnowContext *context, std::int32_t condition, const char *text) {
+  return guarded(context, [&](Program &) {
+    if (condition != 0)
+      std::fprintf(stderr, "note: %s\n", text);
+  });
 }
 
 WinnowStatus winnow_print_number(WinnowContext *context, double number) {
@@ -120,6 +145,11 @@ WinnowStatus winnow_print_number(WinnowContext *context, double number) {
 
 WinnowStatus winnow_print_array(WinnowContext *context, const Tensor *array) {
   return guarded(context, [&](Program &program) { program.line += ' ' + formatArray(*array); });
+}
+
+WinnowStatus winnow_print_texts(WinnowContext *context, const Tensor *texts) {
+  return guarded(
+      context, [&](Program &program) { program.line += ' ' + formatTexts(*texts, program.texts); });
 }
 
 WinnowStatus winnow_print_end(WinnowContext *context) {
@@ -138,6 +168,13 @@ WinnowStatus winnow_report_number(WinnowContext *context, const char *name, doub
 WinnowStatus winnow_report_array(WinnowContext *context, const char *name, const Tensor *array) {
   return guarded(context, [&](Program &program) {
     report(program, name, Metrics::toJson(*array), formatArray(*array));
+  });
+}
+
+WinnowStatus winnow_report_texts(WinnowContext *context, const char *name, const Tensor *texts) {
+  return guarded(context, [&](Program &program) {
+    report(program, name, Metrics::toJson(*texts, program.texts),
+           formatTexts(*texts, program.texts));
   });
 }
 

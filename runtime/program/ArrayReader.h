@@ -1,14 +1,53 @@
-// Loads an NPY or IDX file into a tensor, converting and checking its numbers on the way.
+// Loads an NPY or IDX file, converting and checking its numbers on the way.
 #ifndef WINNOW_RUNTIME_PROGRAM_ARRAYREADER_H
 #define WINNOW_RUNTIME_PROGRAM_ARRAYREADER_H
 
-#include "runtime/core/Abi.h"
+#include "runtime/program/ArrayHeader.h"
 
 namespace winnow::runtime {
 
-/// Gives `tensor` one row per entry along the file's first axis. `rank` is 1, for one number per
-/// row, or 2. `type` is f32, f64, or i32 for whole numbers.
-void readArray(WinnowContext &context, const char *path, WinnowType type, int rank, Tensor &tensor);
+/// There is a row for each entry along the file's first axis, and the other axes are its columns.
+class ArrayReader {
+public:
+  /// `rank` is 1, for one number per row, or 2.
+  ArrayReader(InputFile input, int rank);
+
+  [[nodiscard]] std::size_t rowCount() const { return header.shape.front(); }
+  [[nodiscard]] std::size_t columnCount() const { return columns; }
+  [[nodiscard]] const ArrayHeader &description() const { return header; }
+  /// The file, row and column of an element, for a message.
+  [[nodiscard]] std::string placeOf(std::size_t row, std::size_t column) const;
+
+  /// `type` is f32, f64, or i32 for whole numbers.
+  void readAll(WinnowContext &context, WinnowType type, Tensor &tensor);
+
+  /// Whether `readRows` takes any rows, on any thread. If not, it takes them all in one call.
+  [[nodiscard]] bool isSeekable() const { return file.isSeekable(); }
+  /// Fills `elements` with the rows from `first` on.
+  template <typename Target>
+  void readRows(std::size_t first, std::span<Target> elements);
+  /// Refuses a file that does not end with the array.
+  void finish();
+
+private:
+  /// Elements that follow each other in the file.
+  struct Run {
+    std::size_t first, count;
+  };
+
+  [[nodiscard]] std::string shapeText() const;
+  [[nodiscard]] std::size_t destinationOf(std::size_t index) const;
+  [[nodiscard]] std::string positionOf(std::size_t destination) const;
+  template <typename Source, typename Target>
+  void readRun(Run run, Target *destination, std::size_t stride);
+  std::size_t readBytes(std::size_t offset, std::span<char> bytes);
+
+  InputFile file;
+  ArrayHeader header;
+  int rank;
+  std::size_t columns = 0;
+  std::size_t width = 0; ///< The bytes of one number in the file.
+};
 
 } // namespace winnow::runtime
 

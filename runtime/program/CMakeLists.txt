@@ -6,16 +6,19 @@ add_library(winnow_program STATIC
   Abi.cpp
   ArrayHeader.cpp
   ArrayReader.cpp
+  CsvWriter.cpp
   Format.cpp
   InputFile.cpp
   Main.cpp
   Metrics.cpp
   Options.cpp
   OutputFile.cpp
+  OutputTable.cpp
+  Parallel.cpp
   Program.cpp
   Progress.cpp
-  Shuffle.cpp
-  Table.cpp)
+  Safetensors.cpp
+  Shuffle.cpp)
 set_target_properties(winnow_program PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${WINNOW_LIB_DIR}")
 target_compile_options(winnow_program PRIVATE -ffunction-sections -fdata-sections)
 target_compile_definitions(winnow_program PRIVATE WINNOW_VERSION="${PROJECT_VERSION}")

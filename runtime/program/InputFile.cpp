@@ -2,6 +2,10 @@
 
 #include "runtime/program/Failure.h"
 
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
 #include <zlib.h>
 
 #include <cerrno>
@@ -15,11 +19,17 @@ constexpr unsigned bufferBytes = 1U << 17;
 } // namespace
 
 InputFile::InputFile(std::string path)
-    : name(std::move(path)), file(gzopen(name.c_str(), "rb"), gzclose) {
-  if (!file)
-    fail("cannot read {}: {}", name, std::strerror(errno));
+    : name(std::move(path)), descriptor(open(name.c_str(), O_RDONLY | O_CLOEXEC)),
+      file(gzdopen(descriptor, "rb"), gzclose) {
+  struct stat status{};
+  if (!file || fstat(descriptor, &status) != 0)
+    refuse();
   gzbuffer(file.get(), bufferBytes);
+  if (S_ISREG(status.st_mode) && status.st_size > 0 && gzdirect(file.get()) != 0)
+    size = status.st_size;
 }
+
+void InputFile::refuse() const { fail("cannot read {}: {}", name, std::strerror(errno)); }
 
 std::size_t InputFile::read(std::span<char> buffer) {
   const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), file.get());
@@ -27,11 +37,12 @@ std::size_t InputFile::read(std::span<char> buffer) {
   gzerror(file.get(), &error);
   cutShort |= error == Z_BUF_ERROR; // The next read would forget it.
   if (error == Z_ERRNO)
-    fail("cannot read {}: {}", name, std::strerror(errno));
+    refuse();
   if (error == Z_MEM_ERROR)
     throw std::bad_alloc();
   if (error == Z_DATA_ERROR)
     fail("{}: the compressed data is damaged", name);
+  position += count;
   return count;
 }
 
@@ -40,6 +51,41 @@ std::string InputFile::readHeader(std::size_t count) {
   if (read(bytes) < count)
     fail("{}: the file is truncated: it ends inside its header", name);
   return bytes;
+}
+
+bool InputFile::continuesWith(char byte) {
+  char next = 0;
+  if (read({&next, 1}) == 0)
+    return false;
+  gzungetc(static_cast<unsigned char>(next), file.get());
+  --position;
+  return next == byte;
+}
+
+std::string_view InputFile::contents() {
+  if (size) {
+    void *start = mmap(nullptr, *size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+    if (start == MAP_FAILED)
+      refuse();
+    held.reset(start, [length = *size](void *mapped) { munmap(mapped, length); });
+    return {static_cast<const char *>(start), *size};
+  }
+  const auto bytes = std::make_shared<std::string>();
+  held = bytes;
+  std::string buffer(bufferBytes, '\0');
+  while (const std::size_t count = read(buffer))
+    bytes->append(buffer, 0, count);
+  if (cutShort)
+    fail("{}: the file is truncated: it ends before its checksum", name);
+  return *bytes;
+}
+
+std::size_t InputFile::readAhead(std::size_t distance, std::span<char> buffer) const {
+  const ssize_t count =
+      pread(descriptor, buffer.data(), buffer.size(), static_cast<off_t>(position + distance));
+  if (count < 0)
+    refuse();
+  return count;
 }
 
 } // namespace winnow::runtime

@@ -1,11 +1,13 @@
-// Reads a file from start to end, inflating it if it is gzipped.
+// Reads a file, inflating it if it is gzipped.
 #ifndef WINNOW_RUNTIME_PROGRAM_INPUTFILE_H
 #define WINNOW_RUNTIME_PROGRAM_INPUTFILE_H
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
+#include <string_view>
 
 struct gzFile_s; // NOLINT(readability-identifier-naming): zlib names it.
 
@@ -19,14 +21,29 @@ public:
   std::size_t read(std::span<char> buffer);
   /// The next `count` bytes, which belong to a header and so must be there.
   std::string readHeader(std::size_t count);
+  /// Whether `byte` comes next.
+  bool continuesWith(char byte);
+  /// The whole of a file that has not been read from. It lasts as long as this object.
+  std::string_view contents();
   /// Whether a gzipped file ended before its checksum.
   [[nodiscard]] bool wasCutShort() const { return cutShort; }
+
+  /// Whether `readAhead` works, which it does not for a pipe or a gzipped file.
+  [[nodiscard]] bool isSeekable() const { return size.has_value(); }
+  /// Like `read`, but `distance` bytes further on, and without moving. Threads may share the file.
+  [[nodiscard]] std::size_t readAhead(std::size_t distance, std::span<char> buffer) const;
 
   [[nodiscard]] const std::string &path() const { return name; }
 
 private:
+  [[noreturn]] void refuse() const;
+
   std::string name;
+  int descriptor;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s *)> file;
+  std::optional<std::size_t> size; ///< Of a seekable file.
+  std::size_t position = 0;
+  std::shared_ptr<void> held; ///< What `contents` shows.
   bool cutShort = false;
 };
 

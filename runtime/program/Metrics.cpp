@@ -15,13 +15,13 @@ void checkName(const std::string &name) {
     fail("a figure cannot be named `{}`: metrics.json keeps the training curves there", name);
 }
 
-template <typename T>
-Metrics::Json axisToJson(const Tensor &array, const T *first, int axis) {
+template <typename T, typename Convert>
+Metrics::Json axisToJson(const Tensor &array, const T *first, int axis, Convert convert) {
   if (axis == array.rank())
-    return Metrics::toJson(static_cast<double>(*first));
+    return convert(*first);
   Metrics::Json list = Metrics::Json::array();
   for (std::int32_t index = 0; index < array.extent(axis); ++index)
-    list.push_back(axisToJson(array, first + index * array.stride(axis), axis + 1));
+    list.push_back(axisToJson(array, first + index * array.stride(axis), axis + 1, convert));
   return list;
 }
 
@@ -35,7 +35,13 @@ Metrics::Json Metrics::toJson(double number) {
 }
 
 Metrics::Json Metrics::toJson(const Tensor &array) {
-  return visitElements(array, [&](const auto *first) { return axisToJson(array, first, 0); });
+  return visitElements(array, [&](const auto *first) {
+    return axisToJson(array, first, 0, [](double number) { return toJson(number); });
+  });
+}
+
+Metrics::Json Metrics::toJson(const Tensor &ids, const TextStore &texts) {
+  return axisToJson(ids, ids.data<TextId>(), 0, [&](TextId id) { return texts.string(id); });
 }
 
 void Metrics::addFigure(const std::string &name, Json value) {

@@ -3,6 +3,7 @@
 #define WINNOW_RUNTIME_PROGRAM_METRICS_H
 
 #include "runtime/core/Abi.h"
+#include "runtime/text/TextStore.h"
 
 #include <nlohmann/json.hpp>
 
@@ -17,6 +18,7 @@ public:
 
   static Json toJson(double number);
   static Json toJson(const Tensor &array);
+  static Json toJson(const Tensor &ids, const TextStore &texts);
 
   void addFigure(const std::string &name, Json value);
   void extendCurve(const std::string &name, Json value);

@@ -2,46 +2,60 @@
 
 #include "runtime/program/Failure.h"
 
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <cstdio>
-#include <system_error>
-
-#include <unistd.h>
+#include <cstring>
+#include <utility>
 
 namespace winnow::runtime {
 namespace {
 
-std::error_code lastError() { return {errno, std::generic_category()}; }
-
-/// Some file systems own up to a full disk only when a file is synchronised or closed.
-std::error_code writeToDisk(const std::filesystem::path &path, std::string_view contents) {
-  std::FILE *file = std::fopen(path.c_str(), "wb");
-  if (!file)
-    return lastError();
-  std::error_code error;
-  if (std::fwrite(contents.data(), 1, contents.size(), file) != contents.size() ||
-      std::fflush(file) != 0 || fsync(fileno(file)) != 0)
-    error = lastError();
-  if (std::fclose(file) != 0 && !error)
-    error = lastError();
-  return error;
-}
+constexpr std::size_t largeBytes = 1 << 16;
 
 } // namespace
 
-void writeFile(const std::filesystem::path &path, std::string_view contents) {
-  const std::filesystem::path draft = path.parent_path() / std::format(".winnow-{}", getpid());
+OutputFile::OutputFile(std::filesystem::path target)
+    : path(std::move(target)), draft(path.parent_path() / std::format(".winnow-{}", getpid())) {
   std::error_code error;
   if (path.has_parent_path())
     std::filesystem::create_directories(path.parent_path(), error);
-  if (!error)
-    error = writeToDisk(draft, contents);
-  if (!error)
-    std::filesystem::rename(draft, path, error);
-  if (error) {
-    std::remove(draft.c_str());
-    fail("cannot write {}: {}", path.string(), error.message());
+  if (error)
+    refuse(error.value());
+  descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  if (descriptor < 0)
+    refuse(errno);
+}
+
+OutputFile::~OutputFile() {
+  if (descriptor >= 0)
+    close(descriptor);
+  std::remove(draft.c_str());
+}
+
+void OutputFile::refuse(int error) const {
+  fail("cannot write {}: {}", path.string(), std::strerror(error));
+}
+
+void OutputFile::append(std::string_view bytes) {
+  for (std::string_view rest = bytes; !rest.empty();) {
+    const ssize_t count = write(descriptor, rest.data(), rest.size());
+    if (count < 0)
+      refuse(errno);
+    rest.remove_prefix(count);
   }
+  // The disk can then work while the next part is made, and `commit` has less to wait for.
+  if (bytes.size() >= largeBytes)
+    sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
+}
+
+void OutputFile::commit() {
+  // Some file systems own up to a full disk only when a file is synchronised or closed.
+  if (fsync(descriptor) != 0 || close(std::exchange(descriptor, -1)) != 0 ||
+      std::rename(draft.c_str(), path.c_str()) != 0)
+    refuse(errno);
 }
 
 } // namespace winnow::runtime

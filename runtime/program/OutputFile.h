@@ -7,8 +7,25 @@
 
 namespace winnow::runtime {
 
-/// Makes the folders on the way. If anything fails, an earlier file at `path` is left as it was.
-void writeFile(const std::filesystem::path &path, std::string_view contents);
+/// Until `commit` succeeds, an earlier file at the path is left as it was.
+class OutputFile {
+public:
+  /// Makes the folders on the way.
+  explicit OutputFile(std::filesystem::path path);
+  OutputFile(const OutputFile &) = delete;
+  OutputFile &operator=(const OutputFile &) = delete;
+  ~OutputFile();
+
+  void append(std::string_view bytes);
+  void commit();
+
+private:
+  [[noreturn]] void refuse(int error) const;
+
+  std::filesystem::path path;
+  std::filesystem::path draft;
+  int descriptor = -1;
+};
 
 } // namespace winnow::runtime
 

@@ -18,7 +18,9 @@ void run(Program &program, WinnowStatus (*body)(WinnowContext *)) {
   context.check(body(context.get()));
   if (!program.metrics.empty()) {
     const std::filesystem::path folder = std::get<std::string>(program.options["out"]);
-    writeFile(folder / "metrics.json", program.metrics.text());
+    OutputFile file(folder / "metrics.json");
+    file.append(program.metrics.text());
+    file.commit();
   }
 }
 
@@ -37,7 +39,8 @@ int runProgram(const char *manifest, WinnowStatus (*body)(WinnowContext *), int 
     program.progress.erase();
     // Generated code starts its messages with their place in the spec.
     const bool isLocated = std::strstr(error.what(), ": error: ") != nullptr;
-    std::fprintf(stderr, "%s%s\n", isLocated ? "" : "error: ", error.what());
+    std::fprintf(stderr, "%s%s\n",
+                 isLocated ? "" : "error: ", program.texts.expandQuotes(error.what()).c_str());
     return EXIT_FAILURE;
   }
 }

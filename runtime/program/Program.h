@@ -4,11 +4,11 @@
 
 #include "runtime/program/Metrics.h"
 #include "runtime/program/Options.h"
+#include "runtime/program/OutputTable.h"
 #include "runtime/program/Progress.h"
-#include "runtime/program/Table.h"
+#include "runtime/text/TextStore.h"
 
 #include <cstdio>
-#include <set>
 #include <string>
 
 namespace winnow::runtime {
@@ -16,11 +16,11 @@ namespace winnow::runtime {
 /// What the functions of the ABI share.
 struct Program {
   Options options;
-  Table table;
+  TextStore texts;
+  OutputTable table;
   Metrics metrics;
   Progress progress{stderr};
-  std::string line;            ///< Being printed: each piece so far, after a space.
-  std::set<std::string> paths; ///< Generated code holds on to these.
+  std::string line; ///< Being printed: each piece so far, after a space.
 };
 
 /// Parses the command line, runs `body`, and writes the metrics or explains the failure.

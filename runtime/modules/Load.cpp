@@ -1,0 +1,38 @@
+#include "runtime/modules/Load.h"
+
+#include "runtime/program/Failure.h"
+
+#include <dlfcn.h>
+
+namespace winnow::runtime {
+
+// Null in a program for the CPU.
+extern "C" [[gnu::weak]] WinnowStatus winnow_gpu_begin(WinnowContext *, std::int32_t);
+
+namespace {
+
+void *openModule(std::string_view name) {
+  // The version keeps a program from loading a module with another interface.
+  return dlopen(std::format("libwinnow_{}-" WINNOW_VERSION ".so", name).c_str(), RTLD_LAZY);
+}
+
+/// A process has one shared C++ library. A GPU's driver may bring the system's, which can be too old
+/// for the modules, so the smaller module gets in first.
+[[gnu::constructor]] void precedeDrivers() {
+  if (winnow_gpu_begin)
+    openModule("patterns");
+}
+
+} // namespace
+
+const void *findModule(std::string_view name, std::string_view purpose) {
+  void *library = openModule(name);
+  const void *module = library ? dlsym(library, std::format("winnow_{}", name).c_str()) : nullptr;
+  if (!module)
+    fail("{} need a part of Winnow that cannot be loaded ({}); install Winnow, and add its folder "
+         "lib/winnow to LD_LIBRARY_PATH",
+         purpose, dlerror());
+  return module;
+}
+
+} // namespace winnow::runtime

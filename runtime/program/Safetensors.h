@@ -1,0 +1,41 @@
+// Saved arrays. Numbers are the tensors of a safetensors file, and text is in its metadata.
+#ifndef WINNOW_RUNTIME_PROGRAM_SAFETENSORS_H
+#define WINNOW_RUNTIME_PROGRAM_SAFETENSORS_H
+
+#include "runtime/program/InputFile.h"
+#include "runtime/program/OutputTable.h"
+
+#include <nlohmann/json.hpp>
+
+namespace winnow::runtime {
+
+void writeSafetensors(const std::filesystem::path &path, const OutputColumns &columns,
+                      const TextStore &texts);
+
+class SavedFile {
+public:
+  /// The most axes that `load` gives.
+  static constexpr int maxRank = 3;
+
+  /// Refuses a file that is damaged, or in a later format.
+  explicit SavedFile(const char *path);
+
+  /// Gives `tensor` the field, which must have `rank` axes, behind axes of size 1 that make up
+  /// `maxRank`. `Target` is double or std::int32_t.
+  template <typename Target>
+  void load(WinnowContext &context, const std::string &name, int rank, Tensor &tensor) const;
+  [[nodiscard]] std::vector<std::string> loadTexts(const std::string &name) const;
+
+private:
+  [[noreturn]] void refuse(std::string_view cause) const;
+  [[noreturn]] void refuseField(const std::string &name) const;
+
+  InputFile file;
+  nlohmann::json tensors;
+  nlohmann::json metadata;
+  std::string_view data;
+};
+
+} // namespace winnow::runtime
+
+#endif

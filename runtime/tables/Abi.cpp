@@ -1,0 +1,75 @@
+#include "runtime/tables/Abi.h"
+
+#include "runtime/program/Elements.h"
+#include "runtime/program/Guarded.h"
+#include "runtime/tables/Gold.h"
+#include "runtime/tables/Numbers.h"
+#include "runtime/tables/VoteFiles.h"
+
+namespace winnow::runtime {
+
+WinnowStatus winnow_read_columns(WinnowContext *context, const char *path, const Tensor *names,
+                                 TextId *first, std::int32_t *rows) {
+  return guarded(context, [&](Program &program) {
+    std::vector<Synonyms> wanted;
+    for (const std::string &name : program.texts.strings(elementsOf(*names)))
+      wanted.push_back({name});
+    const auto table = std::make_shared<Table>(InputFile(path), wanted);
+    table->dropEmptyRows();
+    *first = 0;
+    *rows = static_cast<std::int32_t>(table->rowCount());
+    for (const Synonyms &name : wanted) {
+      const std::size_t column = table->require(name);
+      const TextId start = program.texts.adopt(
+          table->read(column), [=](std::size_t row) { return table->placeOf(row, column); });
+      *first = &name == wanted.data() ? start : *first;
+    }
+  });
+}
+
+WinnowStatus winnow_cell_numbers(WinnowContext *context, const Tensor *cells, Tensor *numbers) {
+  return guarded(context, [&](const Program &program) {
+    readNumbers(program.texts, elementsOf(*cells), resizeLike<double>(*context, *numbers, *cells));
+  });
+}
+
+WinnowStatus winnow_cell_classes(WinnowContext *context, const Tensor *cells,
+                                 const Tensor *classNames, const char *abstain, Tensor *classes) {
+  return guarded(context, [&](const Program &program) {
+    const std::span<const TextId> ids = elementsOf(*cells);
+    const std::vector<std::string> labels = program.texts.strings(ids);
+    ClassCoding coding(program.texts, elementsOf(*classNames), abstain);
+    CellLabels matrix(
+        ids.size(), 1, coding,
+        [&](std::size_t, Range rows, std::span<std::string_view> views) {
+          std::ranges::copy(std::span(labels).subspan(rows.first, rows.count), views.begin());
+        },
+        [&](std::size_t row, std::size_t) { return program.texts.placeOf(ids[row]); });
+    std::ranges::copy(matrix.readClasses(false), resizeLike(*context, *classes, *cells).begin());
+  });
+}
+
+WinnowStatus winnow_read_vote_file(WinnowContext *context, const char *path, const char *abstain,
+                                   const Tensor *knownSources, const Tensor *knownClasses,
+                                   Tensor *wide, Tensor *item, Tensor *source, Tensor *label,
+                                   Tensor *itemNames, Tensor *sourceNames, Tensor *classNames) {
+  return guarded(context, [&](Program &program) {
+    ClassCoding coding(program.texts, elementsOf(*knownClasses), abstain);
+    const VoteNames names = readVotes(path, elementsOf(*knownSources), coding, program.texts,
+                                      {*context, *wide, *item, *source, *label});
+    assign(*context, *itemNames, names.items);
+    assign(*context, *sourceNames, names.sources);
+    assign(*context, *classNames, program.texts.intern(coding.classNames()));
+  });
+}
+
+WinnowStatus winnow_read_gold_file(WinnowContext *context, const char *path, const char *abstain,
+                                   const Tensor *itemNames, const Tensor *classNames,
+                                   Tensor *gold) {
+  return guarded(context, [&](const Program &program) {
+    ClassCoding coding(program.texts, elementsOf(*classNames), abstain);
+    assign(*context, *gold, readGold(path, elementsOf(*itemNames), coding, program.texts));
+  });
+}
+
+} // namespace winnow::runtime

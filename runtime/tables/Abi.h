@@ -1,0 +1,26 @@
+// What executables call for tables and votes. compiler/std/tables.wn and vote_files.wn describe
+// each function, and core/Abi.h the conventions.
+#ifndef WINNOW_RUNTIME_TABLES_ABI_H
+#define WINNOW_RUNTIME_TABLES_ABI_H
+
+#include "runtime/text/Abi.h"
+
+namespace winnow::runtime {
+extern "C" {
+
+WinnowStatus winnow_read_columns(WinnowContext *, const char *path, const Tensor *names,
+                                 TextId *first, std::int32_t *rows);
+WinnowStatus winnow_cell_numbers(WinnowContext *, const Tensor *cells, Tensor *numbers);
+WinnowStatus winnow_cell_classes(WinnowContext *, const Tensor *cells, const Tensor *classNames,
+                                 const char *abstain, Tensor *classes);
+
+WinnowStatus winnow_read_vote_file(WinnowContext *, const char *path, const char *abstain,
+                                   const Tensor *knownSources, const Tensor *knownClasses,
+                                   Tensor *wide, Tensor *item, Tensor *source, Tensor *label,
+                                   Tensor *itemNames, Tensor *sourceNames, Tensor *classNames);
+WinnowStatus winnow_read_gold_file(WinnowContext *, const char *path, const char *abstain,
+                                   const Tensor *itemNames, const Tensor *classNames, Tensor *gold);
+}
+} // namespace winnow::runtime
+
+#endif

@@ -1,0 +1,11 @@
+target_sources(winnow_program PRIVATE
+  Abi.cpp
+  ClassCoding.cpp
+  Gold.cpp
+  LabelMatrix.cpp
+  Layout.cpp
+  Numbers.cpp
+  Roles.cpp
+  Table.cpp
+  VoteFiles.cpp
+  Votes.cpp)

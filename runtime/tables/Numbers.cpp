@@ -1,0 +1,59 @@
+#include "runtime/tables/Numbers.h"
+
+#include "runtime/program/Failure.h"
+#include "runtime/program/Format.h"
+#include "runtime/program/Parallel.h"
+#include "runtime/tables/ClassCoding.h"
+#include "runtime/text/Characters.h"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace winnow::runtime {
+namespace {
+
+constexpr std::size_t cellsPerTask = 1 << 14;
+constexpr double missing = std::numeric_limits<double>::quiet_NaN();
+
+std::optional<double> parseWithComma(std::string cell) {
+  std::ranges::replace(cell, ',', '.');
+  return parseNumber(cell);
+}
+
+bool mayGroupThousands(std::string_view cell, double number) {
+  const std::string_view text = trim(cell);
+  return text.size() - text.find(',') == 4 && std::abs(number) >= 1 && std::abs(number) < 1000;
+}
+
+} // namespace
+
+void readNumbers(const TextStore &store, std::span<const TextId> cells, std::span<double> numbers) {
+  inParallel(cells.size(), cellsPerTask, [&](Range range) {
+    TextStore::Digits digits;
+    for (std::size_t index = range.first; index < range.end(); ++index)
+      numbers[index] = parseNumber(store.view(cells[index], digits)).value_or(missing);
+  });
+
+  std::optional<TextId> doubtful;
+  bool hasDecimalCommas = false;
+  for (std::size_t index = 0; index < cells.size(); ++index) {
+    if (!std::isnan(numbers[index]))
+      continue;
+    const std::string cell = store.string(cells[index]);
+    if (const std::optional<double> number = parseWithComma(cell)) {
+      numbers[index] = *number;
+      hasDecimalCommas |= !mayGroupThousands(cell, *number);
+      doubtful = doubtful.value_or(cells[index]);
+    } else if (const std::string word = fold(cell); word == "true" || word == "false") {
+      numbers[index] = word == "true" ? 1 : 0;
+    } else if (!isMissing(cell)) {
+      fail("{} holds {}, which is not a number", store.placeOf(cells[index]), formatName(cell));
+    }
+  }
+  if (doubtful && !hasDecimalCommas)
+    fail("{} holds {}, whose comma may mark decimals or thousands; write numbers without commas",
+         store.placeOf(*doubtful), formatName(store.string(*doubtful)));
+}
+
+} // namespace winnow::runtime

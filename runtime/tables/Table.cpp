@@ -1,0 +1,210 @@
+#include "runtime/tables/Table.h"
+
+#include "runtime/core/ThreadPool.h"
+#include "runtime/modules/Load.h"
+#include "runtime/program/Failure.h"
+#include "runtime/program/Format.h"
+#include "runtime/text/Characters.h"
+
+#include <algorithm>
+
+namespace winnow::runtime {
+namespace {
+
+using Format = EncodedTable::Format;
+
+const TableModule &tableModule() {
+  static const auto &module = loadModule<TableModule>("tables", "tables");
+  return module;
+}
+
+void requireUtf8(std::string_view text, const std::string &path) {
+  if (tableModule().isUtf8(text))
+    return;
+  std::size_t line = 1;
+  for (; tableModule().isUtf8(text.substr(0, text.find('\n'))); ++line)
+    text.remove_prefix(text.find('\n') + 1);
+  fail("{}: line {} is not valid UTF-8; save the file with that encoding", path, line);
+}
+
+/// Whether a first row is data, and so the header is missing. pandas numbers its columns from 0,
+/// which is taken for a header unless it could be an item, a worker and a label.
+bool holdsData(std::span<const std::string> names) {
+  bool countsUp = names.size() > 3;
+  for (std::size_t column = 0; column < names.size(); ++column) {
+    if (!parseNumber(names[column]))
+      return false;
+    countsUp &= names[column] == std::to_string(column);
+  }
+  return !countsUp;
+}
+
+} // namespace
+
+Table::Table(InputFile input, std::span<const Synonyms> wanted) : file(std::move(input)) {
+  std::string_view bytes = file.contents();
+  if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x93NUMPY"))
+    fail("{}: the file is {}, not a table; save it as CSV", path(),
+         bytes.starts_with("PK") ? "a workbook or another zip archive" : "an NPY array");
+  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; bytes.starts_with(mark))
+    bytes.remove_prefix(mark.size());
+
+  encoded = {.format = Format::Parquet, .bytes = bytes, .threads = ownThreadCount()};
+  if (!bytes.starts_with("PAR1")) {
+    requireUtf8(bytes, path());
+    const std::string_view start = trim(bytes);
+    if (start.starts_with('[') && trim(start.substr(1)).starts_with('{'))
+      fail("{}: the file is one JSON array; save it as JSON Lines, with an object on each line",
+           path());
+    encoded.format = start.starts_with('{') ? Format::JsonLines : Format::Delimited;
+  }
+  if (encoded.format == Format::Delimited)
+    findHeader(bytes, wanted);
+
+  decoded.reset(tableModule().decode(encoded));
+  if (!decoded)
+    throw std::bad_alloc();
+  if (!decoded->error().empty()) {
+    checkRows();
+    fail("{}: the table cannot be read: {}", path(), trim(decoded->error()));
+  }
+  for (const std::size_t rows : decoded->chunks())
+    starts.push_back(starts.back() + rows);
+  if (rowCount() == 0)
+    fail("{}: the table has no rows", path());
+
+  if (encoded.format != Format::Delimited) {
+    for (const std::string_view name : decoded->names())
+      layout.names.emplace_back(trim(name));
+    return;
+  }
+  // A quote that is never closed silently makes one cell of the rest of the file.
+  std::string_view last;
+  read(encoded.columns - 1, {0, rowCount() - 1, 1}, {&last, 1});
+  if (last.find_first_of("\r\n") != std::string_view::npos)
+    checkRows();
+}
+
+void Table::findHeader(std::string_view text, std::span<const Synonyms> wanted) {
+  layout = findLayout(text, wanted);
+  if (layout.headerRow == 0)
+    fail("{}: the file is empty", path());
+  if (holdsData(layout.names))
+    fail("{}: row {} holds only numbers; put a row with the columns' names above it", path(),
+         layout.headerRow);
+  if (trim(layout.body).empty())
+    fail("{}: the table has no rows", path());
+  encoded.bytes = layout.body;
+  encoded.delimiter = layout.delimiter;
+  encoded.columns = layout.names.size();
+}
+
+RowWalker Table::walkBody() const {
+  RowWalker row(layout.body, layout.delimiter);
+  row.number = layout.headerRow;
+  return row;
+}
+
+void Table::checkRows() const {
+  for (RowWalker row = walkBody(); row.next();) {
+    if (row.hasOpenQuote)
+      fail("{}: row {} opens a quote that is never closed", path(), row.number);
+    if (row.cells.size() != encoded.columns && !row.isSkipped(encoded.columns))
+      fail("{}: row {} has {} {}, but the header, in row {}, has {}", path(), row.number,
+           row.cells.size(), row.cells.size() == 1 ? "cell" : "cells", layout.headerRow,
+           encoded.columns);
+  }
+}
+
+std::optional<std::size_t> Table::find(const Synonyms &synonyms) const {
+  const auto exact = [](std::string_view name) { return std::string(name); };
+  for (const std::string &name : synonyms) {
+    for (const auto key : {+exact, columnKey}) {
+      const auto found = std::ranges::find(names(), key(name), key);
+      if (found == names().end())
+        continue;
+      if (std::ranges::count(names(), key(name), key) > 1)
+        fail("{}: more than one column is called {}", path(), formatName(name));
+      return found - names().begin();
+    }
+  }
+  return std::nullopt;
+}
+
+std::size_t Table::require(const Synonyms &synonyms) const {
+  if (const std::optional<std::size_t> column = find(synonyms))
+    return *column;
+  fail("{}: there is no column {}; the table has {}", path(), formatName(synonyms.front()),
+       formatNames(names()));
+}
+
+std::size_t Table::countNames() const { return names().size() - std::ranges::count(names(), ""); }
+
+std::vector<std::size_t> Table::countFilled(std::size_t enough) const {
+  std::vector<std::size_t> counts(starts.back());
+  std::vector<std::span<const Cells>> columns;
+  for (std::size_t column = 0; column < names().size(); ++column)
+    if (!names()[column].empty())
+      columns.push_back(decoded->column(column));
+  inParallel(starts.size() - 1, 1, [&](Range chunk) {
+    for (std::size_t row = starts[chunk.first]; row < starts[chunk.end()]; ++row)
+      for (auto column = columns.begin(); column != columns.end() && counts[row] < enough; ++column)
+        counts[row] += trim((*column)[chunk.first][row - starts[chunk.first]]).empty() ? 0 : 1;
+  });
+  return counts;
+}
+
+bool Table::dropEmptyRows() {
+  // With one column, an empty cell is how a missing value is written.
+  if (encoded.format != Format::Delimited || countNames() < 2)
+    return false;
+  const std::vector<std::size_t> counts = countFilled(1);
+  if (std::ranges::find(counts, 0) == counts.end())
+    return false;
+  for (std::size_t row = 0; row < counts.size(); ++row)
+    if (counts[row] > 0)
+      kept.push_back(row);
+  if (kept.empty())
+    fail("{}: the table has no rows", path());
+  return true;
+}
+
+bool Table::hasGaps() const {
+  const std::size_t full = countNames();
+  return std::ranges::any_of(countFilled(full),
+                             [&](std::size_t count) { return count > 0 && count < full; });
+}
+
+void Table::read(std::size_t column, Range rows, std::span<std::string_view> cells) const {
+  const std::span<const Cells> chunks = decoded->column(column);
+  if (chunks.empty())
+    fail("{}: column {} holds neither text nor numbers", path(), formatName(names()[column]));
+  std::size_t chunk = 0;
+  for (std::size_t index = 0; index < rows.count; ++index) {
+    const std::size_t row = kept.empty() ? rows.first + index : kept[rows.first + index];
+    if (row >= starts[chunk + 1])
+      chunk = std::ranges::upper_bound(starts, row) - starts.begin() - 1;
+    cells[index] = chunks[chunk][row - starts[chunk]];
+  }
+}
+
+std::vector<std::string_view> Table::read(std::size_t column) const {
+  std::vector<std::string_view> cells(rowCount());
+  read(column, {0, 0, rowCount()}, cells);
+  return cells;
+}
+
+std::string Table::placeOf(std::size_t row, std::size_t column) const {
+  std::size_t number = 1 + (kept.empty() ? row : kept[row]);
+  if (encoded.format == Format::Delimited) {
+    RowWalker walker = walkBody();
+    for (std::size_t passed = 0; passed < number && walker.next();)
+      passed += walker.isSkipped(encoded.columns) ? 0 : 1;
+    number = walker.number;
+  }
+  const std::string &name = names()[column];
+  return std::format("{}: row {}, column {}", path(), number,
+                     name.empty() ? std::to_string(column + 1) : formatName(name));
+}
+
+} // namespace winnow::runtime

@@ -1,0 +1,57 @@
+// A table from a file of any format, as named columns of text.
+#ifndef WINNOW_RUNTIME_TABLES_TABLE_H
+#define WINNOW_RUNTIME_TABLES_TABLE_H
+
+#include "runtime/modules/Tables.h"
+#include "runtime/program/InputFile.h"
+#include "runtime/program/Parallel.h"
+#include "runtime/tables/Layout.h"
+
+namespace winnow::runtime {
+
+class Table {
+public:
+  /// `wanted` helps to find the header. The table need not have those columns.
+  Table(InputFile input, std::span<const Synonyms> wanted);
+
+  [[nodiscard]] const std::string &path() const { return file.path(); }
+  [[nodiscard]] std::size_t rowCount() const { return kept.empty() ? starts.back() : kept.size(); }
+  /// Trimmed, and perhaps empty.
+  [[nodiscard]] const std::vector<std::string> &names() const { return layout.names; }
+  [[nodiscard]] std::optional<std::size_t> find(const Synonyms &synonyms) const;
+  /// Like `find`, for a column that must be there.
+  [[nodiscard]] std::size_t require(const Synonyms &synonyms) const;
+
+  /// Drops the rows of bare delimiters that a spreadsheet writes for its empty rows.
+  /// Says whether there were any.
+  bool dropEmptyRows();
+  void restoreRows() { kept.clear(); }
+  /// Whether a row that is not empty lacks a value under some name.
+  [[nodiscard]] bool hasGaps() const;
+
+  /// Threads may read different columns at once, and any column that has been read before.
+  void read(std::size_t column, Range rows, std::span<std::string_view> cells) const;
+  [[nodiscard]] std::vector<std::string_view> read(std::size_t column) const;
+
+  /// The file, row and column of a cell, for a message. Rows count as a spreadsheet shows them.
+  [[nodiscard]] std::string placeOf(std::size_t row, std::size_t column) const;
+
+private:
+  void findHeader(std::string_view text, std::span<const Synonyms> wanted);
+  void checkRows() const;
+  [[nodiscard]] RowWalker walkBody() const;
+  /// How many named cells of each row hold something, counting no further than `enough`.
+  [[nodiscard]] std::vector<std::size_t> countFilled(std::size_t enough) const;
+  [[nodiscard]] std::size_t countNames() const;
+
+  InputFile file;
+  EncodedTable encoded;
+  Layout layout;
+  std::unique_ptr<DecodedTable> decoded;
+  std::vector<std::size_t> starts{0}; ///< The first row of each chunk, and then the end.
+  std::vector<std::size_t> kept;      ///< Empty unless rows were dropped.
+};
+
+} // namespace winnow::runtime
+
+#endif

@@ -1,0 +1,228 @@
+#include "runtime/tables/VoteFiles.h"
+
+#include "runtime/program/Failure.h"
+#include "runtime/program/Format.h"
+#include "runtime/tables/Dictionary.h"
+#include "runtime/tables/Roles.h"
+#include "runtime/text/Characters.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace winnow::runtime {
+namespace {
+
+/// No source gives a different class to each of this many items.
+constexpr std::size_t rowsThatShowIds = 32;
+
+std::vector<TextId> numerals(std::size_t count) {
+  std::vector<TextId> ids(count);
+  for (std::size_t number = 0; number < count; ++number)
+    ids[number] = TextStore::numeral(number);
+  return ids;
+}
+
+/// Whole numbers come first, by their value, and then other ids by their bytes.
+auto orderOf(std::string_view id) {
+  const bool isNumber =
+      std::ranges::all_of(id, [](char byte) { return byte >= '0' && byte <= '9'; });
+  const std::string_view digits = isNumber ? withoutLeadingZeros(id) : "";
+  return std::tuple(!isNumber, digits.size(), digits, id);
+}
+
+/// A column of ids.
+struct Ids {
+  Ids(const Table &table, std::size_t column) {
+    numbers.reserve(table.rowCount());
+    for (const std::string_view cell : table.read(column)) {
+      if (trim(cell).empty())
+        fail("{} is empty, but it must hold an id", table.placeOf(numbers.size(), column));
+      numbers.push_back(distinct.add(trim(cell)));
+    }
+  }
+
+  /// Numbers the ids in an order that does not depend on the rows, and returns them in it.
+  std::vector<std::string_view> sort() {
+    std::vector<std::pair<decltype(orderOf("")), std::size_t>> order;
+    for (const std::string_view id : distinct.texts())
+      order.emplace_back(orderOf(id), order.size());
+    if (!std::ranges::is_sorted(order))
+      std::ranges::sort(order);
+    std::vector<std::string_view> sorted;
+    std::vector<std::int32_t> places(order.size());
+    for (const auto &[key, number] : order) {
+      places[number] = static_cast<std::int32_t>(sorted.size());
+      sorted.push_back(distinct.texts()[number]);
+    }
+    renumber(places);
+    return sorted;
+  }
+
+  void renumber(std::span<const std::int32_t> places) {
+    for (std::int32_t &number : numbers)
+      number = places[number];
+  }
+
+  Dictionary distinct;
+  std::vector<std::int32_t> numbers; ///< For each row.
+};
+
+/// Whether the first rows of a column all differ.
+bool startsDistinct(const Table &table, std::size_t column) {
+  std::vector<std::string_view> cells(std::min(table.rowCount(), rowsThatShowIds));
+  table.read(column, {0, 0, cells.size()}, cells);
+  std::ranges::sort(cells);
+  return std::ranges::adjacent_find(cells) == cells.end();
+}
+
+class VoteReader {
+public:
+  VoteReader(std::span<const TextId> sources, ClassCoding &coding, TextStore &store,
+             const VoteArrays &arrays)
+      : known(store.strings(sources)), coding(coding), store(store), arrays(arrays) {
+    for (std::int32_t number = 0; const std::string &name : known) {
+      knownByName.insert_or_assign(name, number);
+      knownByName.emplace(fold(name), number++);
+    }
+  }
+
+  VoteNames readArray(InputFile file) {
+    const std::string path = file.path();
+    ArrayReader reader(std::move(file), 2);
+    if (reader.description().shape.size() > 2 || reader.rowCount() * reader.columnCount() == 0)
+      fail("{}: votes must be a matrix, with a row for each item and a column for each source",
+           path);
+    if (!known.empty() && known.size() != reader.columnCount())
+      fail("{}: the file has {} sources, but {} are expected", path, reader.columnCount(),
+           known.size());
+    ArrayLabels matrix(std::move(reader), coding);
+    storeVotes(matrix, arrays);
+    return {numerals(matrix.rows), known.empty() ? numerals(matrix.columns) : store.intern(known)};
+  }
+
+  VoteNames readTable(InputFile file) {
+    Table table(std::move(file), std::array{itemColumn(), sourceColumn(), labelColumn()});
+    // Two of the three names show that the table is long.
+    const bool isLong =
+        table.find(sourceColumn()) && (table.find(itemColumn()) || table.find(labelColumn()));
+    return isLong ? readLong(table) : readWide(table);
+  }
+
+private:
+  /// `place` starts the message if the source is unknown.
+  std::int32_t knownSource(std::string_view name, const std::function<std::string()> &place) const {
+    for (const std::string &key : {std::string(name), fold(name)})
+      if (const auto found = knownByName.find(key); found != knownByName.end())
+        return found->second;
+    fail("{} has the source {}, which is unknown; the sources are {}", place(), formatName(name),
+         formatNames(known));
+  }
+
+  VoteNames readLong(Table &table) {
+    const std::size_t sourcesAt = table.require(sourceColumn());
+    const std::size_t labelsAt = table.require(labelColumn());
+    const std::size_t itemsAt = requireItems(table, sourcesAt);
+    table.dropEmptyRows();
+    Ids items(table, itemsAt);
+    Ids sources(table, sourcesAt);
+    VoteNames names{store.copy(items.sort()),
+                    known.empty() ? store.copy(sources.sort()) : store.intern(known)};
+    if (!known.empty()) {
+      std::vector<std::int32_t> places;
+      for (const std::string_view name : sources.distinct.texts())
+        places.push_back(knownSource(name, [&] {
+          const auto row = std::ranges::find(sources.numbers, std::ssize(places));
+          return table.placeOf(row - sources.numbers.begin(), sourcesAt);
+        }));
+      sources.renumber(places);
+    }
+
+    std::vector<Vote> votes;
+    votes.reserve(table.rowCount());
+    const std::vector<std::int32_t> labels =
+        CellLabels(table, {labelsAt}, coding).readClasses(true);
+    for (std::size_t row = 0; row < labels.size(); ++row)
+      if (labels[row] >= 0)
+        votes.push_back({items.numbers[row], sources.numbers[row], labels[row]});
+    storeVotes(votes, names.items.size(), arrays);
+    return names;
+  }
+
+  static std::size_t requireItems(const Table &table, std::size_t sourcesAt) {
+    const std::optional<std::size_t> found = findItems(table, sourcesAt);
+    return found ? *found : table.require(itemColumn());
+  }
+
+  VoteNames readWide(Table &table) {
+    const bool hadEmptyRows = table.dropEmptyRows();
+    std::optional<std::size_t> itemsAt = table.find(wideItemColumn());
+    std::vector<std::size_t> sourcesAt;
+    for (std::size_t column = 0; column < table.names().size(); ++column) {
+      const std::string &name = table.names()[column];
+      const bool mayHoldIds =
+          name.empty() || endsWithId(name) || table.rowCount() >= rowsThatShowIds;
+      if (column == itemsAt || (name.empty() && isEmpty(table, column)))
+        continue;
+      if (!mayHoldIds || !startsDistinct(table, column))
+        sourcesAt.push_back(column);
+      else if (!itemsAt || (table.names()[*itemsAt].empty() && endsWithId(name)))
+        itemsAt = column;
+    }
+    if (sourcesAt.empty())
+      fail("{}: no column holds votes; the table has {}", table.path(), formatNames(table.names()));
+    // Where an empty cell abstains, an empty row is an item with no votes.
+    if (hadEmptyRows && !itemsAt && table.hasGaps())
+      table.restoreRows();
+
+    VoteNames names{itemsAt ? itemsOf(table, *itemsAt) : numerals(table.rowCount()), {}};
+    std::vector<std::string> sources;
+    std::vector<std::optional<std::size_t>> columns(known.empty() ? sourcesAt.size()
+                                                                  : known.size());
+    for (const std::size_t column : sourcesAt) {
+      const std::string &name = table.names()[column];
+      if (name.empty())
+        fail("{}: column {} has no name", table.path(), column + 1);
+      const std::size_t number =
+          known.empty() ? std::ranges::find(sources, name) - sources.begin()
+                        : knownSource(name, [&] { return table.path() + ": the header"; });
+      if (std::exchange(columns[number], column))
+        fail("{}: more than one column is called {}", table.path(), formatName(name));
+      sources.push_back(name);
+    }
+    names.sources = store.intern(known.empty() ? sources : known);
+    CellLabels matrix(table, columns, coding);
+    storeVotes(matrix, arrays);
+    return names;
+  }
+
+  static bool isEmpty(const Table &table, std::size_t column) {
+    return std::ranges::all_of(table.read(column), &std::string_view::empty, trim);
+  }
+
+  std::vector<TextId> itemsOf(const Table &table, std::size_t column) {
+    const Ids ids(table, column);
+    for (std::size_t row = 0; row < ids.numbers.size(); ++row)
+      if (std::cmp_not_equal(ids.numbers[row], row))
+        fail("{} repeats the item {}; a table with a row for each vote needs the columns `item`, "
+             "`worker` and `label`",
+             table.placeOf(row, column), formatName(ids.distinct.texts()[ids.numbers[row]]));
+    return store.copy(ids.distinct.texts());
+  }
+
+  std::vector<std::string> known;
+  std::unordered_map<std::string, std::int32_t> knownByName;
+  ClassCoding &coding;
+  TextStore &store;
+  const VoteArrays &arrays;
+};
+
+} // namespace
+
+VoteNames readVotes(const char *path, std::span<const TextId> sources, ClassCoding &coding,
+                    TextStore &store, const VoteArrays &arrays) {
+  VoteReader reader(sources, coding, store, arrays);
+  InputFile file(path);
+  return isNpy(file) ? reader.readArray(std::move(file)) : reader.readTable(std::move(file));
+}
+
+} // namespace winnow::runtime

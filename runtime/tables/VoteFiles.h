@@ -1,0 +1,19 @@
+// Finds the items, sources and labels in a file of votes.
+#ifndef WINNOW_RUNTIME_TABLES_VOTEFILES_H
+#define WINNOW_RUNTIME_TABLES_VOTEFILES_H
+
+#include "runtime/tables/Votes.h"
+
+namespace winnow::runtime {
+
+struct VoteNames {
+  std::vector<TextId> items, sources;
+};
+
+/// Unless `sources` is empty, they are the only ones allowed, and keep their order.
+VoteNames readVotes(const char *path, std::span<const TextId> sources, ClassCoding &coding,
+                    TextStore &store, const VoteArrays &arrays);
+
+} // namespace winnow::runtime
+
+#endif

@@ -1,0 +1,1 @@
+target_sources(winnow_program PRIVATE Abi.cpp Characters.cpp Rules.cpp Terms.cpp TextStore.cpp)
