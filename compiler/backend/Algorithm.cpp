@@ -89,7 +89,13 @@ Expr applyScalarOp(mlir::Operation *op, const Exprs &operands) {
       .Case([&](arith::FloorDivSIOp) { return floats::choose(b < 0, (-a) / (-b), a / b); })
       .Case([&](arith::MinSIOp) { return Halide::min(a, b); })
       .Case([&](arith::MaxSIOp) { return Halide::max(a, b); })
-      .Case([&](arith::AndIOp) { return a && b; })
+      .Case([&](arith::ShLIOp) {
+        return wrapping([](const Expr &x, const Expr &y) { return x << y; }, a, b);
+      })
+      .Case([&](math::CtPopOp) {
+        return Halide::cast<int32_t>(Halide::popcount(Halide::cast<uint32_t>(a)));
+      })
+      .Case([&](arith::AndIOp) { return a.type().is_bool() ? a && b : a & b; })
       .Case([&](arith::OrIOp) { return a || b; })
       .Case([&](arith::XOrIOp) { return a.type().is_bool() ? a != b : a ^ b; })
       .Case([&](arith::SelectOp) { return floats::choose(a, operands[1], b); })

@@ -19,6 +19,14 @@ Object elementwise(Evaluator &e, Inputs inputs) {
   return e.apply(fn, llvm::map_to_vector(inputs, [&](const Object &x) { return e.toArray(x); }));
 }
 
+template <Fn fn>
+Object bitwise(Evaluator &e, Inputs inputs) {
+  for (const Object &input : inputs)
+    if (e.toArray(input).isFloat())
+      e.fail("only whole numbers have bits, not {0}", e.describe(input));
+  return elementwise<fn>(e, inputs);
+}
+
 template <Reduction kind>
 Object reduction(Evaluator &e, Inputs inputs) {
   Array first = e.toArray(inputs.front());
@@ -97,8 +105,8 @@ Object cumulativeSum(Evaluator &e, Inputs inputs) {
 Object sumBy(Evaluator &e, Inputs inputs) {
   Array values = numbers(e, inputs[0]);
   Array groups = e.toArray(inputs[1]);
-  if (!groups.isInteger() || groups.rank() != 1)
-    e.fail("the groups must be a vector of whole numbers, not {0}", e.describe(groups));
+  if (!groups.isInteger() || groups.rank() == 0)
+    e.fail("the groups must be an array of whole numbers, not {0}", e.describe(groups));
   Value count = e.toSize(e.toArray(inputs[2]));
   groups = e.checkLabels(groups, count);
   ir::Axis rows = e.terms.axis(e.unify(values.dims[0]->extent, groups.dims[0]->extent,
@@ -107,8 +115,10 @@ Object sumBy(Evaluator &e, Inputs inputs) {
   llvm::append_range(dims, e.terms.axesLike(ArrayRef(values.dims).drop_front()));
   ir::Axes source = dims;
   source.front() = rows;
-  return Array(e.terms.scatter(values.along(source), rows,
-                               ir::Binding{.axis = dims.front(), .index = groups.along(rows)}),
+  ir::Axes members{rows};
+  llvm::append_range(members, e.terms.axesLike(ArrayRef(groups.dims).drop_front()));
+  return Array(e.terms.scatter(values.along(source), members,
+                               ir::Binding{.axis = dims.front(), .index = groups.along(members)}),
                dims);
 }
 
@@ -154,6 +164,9 @@ constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"sin", 1, 1, elementwise<Fn::Sin>},
     {"cos", 1, 1, elementwise<Fn::Cos>},
     {"floor", 1, 1, elementwise<Fn::Floor>},
+    {"bit_and", 2, 2, bitwise<Fn::Mask>},
+    {"bit_shift", 2, 2, bitwise<Fn::Shift>},
+    {"bit_count", 1, 1, bitwise<Fn::Popcount>},
     {"sum", 1, 1, reduction<Reduction::Sum>},
     {"min", 1, 2, reduction<Reduction::Min>},
     {"max", 1, 2, reduction<Reduction::Max>},
@@ -178,6 +191,8 @@ constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"float_words", 1, 1, floatWords},
     {"iterate", 3, 3, iterate},
     {"either", 3, 3, either},
+    {"in_kernel", 0, 0,
+     [](Evaluator &e, Inputs) -> Object { return e.boolean(e.product == Product::Library); }},
     {"on_gpu", 0, 0, [](Evaluator &e, Inputs) -> Object { return e.boolean(e.isOnGpu()); }},
 });
 

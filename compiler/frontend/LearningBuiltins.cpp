@@ -30,10 +30,7 @@ Object isRecord(Evaluator &e, Inputs inputs) {
   return e.boolean(inputs[0].as<Record>() != nullptr);
 }
 
-Object isEmpty(Evaluator &e, Inputs inputs) {
-  const auto *list = inputs[0].as<List>();
-  return e.boolean(list != nullptr && list->items.empty());
-}
+Object isList(Evaluator &e, Inputs inputs) { return e.boolean(inputs[0].as<List>() != nullptr); }
 
 Object asLoss(Evaluator &e, Inputs inputs) {
   Function function = e.expect<Function>(inputs[0], "a function of logits and labels");
@@ -51,7 +48,7 @@ constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"merge", 2, 2, merge},
     {"map_fields", 2, 2, mapFields},
     {"is_record", 1, 1, isRecord},
-    {"is_empty", 1, 1, isEmpty},
+    {"is_list", 1, 1, isList},
     {"as_loss", 1, 1, asLoss},
     {"class_count", 1, 1, classCount},
     {"is_learning", 0, 0, isLearning},

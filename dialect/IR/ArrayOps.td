@@ -11,8 +11,8 @@ class Winnow_Enum<string name, string summary, list<string> cases>
 
 def Winnow_Fn : Winnow_Enum<"Fn", "a function of scalars", [
   "copy", "cast", "neg", "abs", "not", "exp", "log", "sqrt", "tanh", "sin", "cos", "floor",
-  "high", "low", "add", "sub", "mul", "div", "mod", "pow", "min", "max", "and", "or", "eq", "ne", "lt", "le",
-  "scale", "hash", "surrogate", "select"]>;
+  "high", "low", "popcount", "add", "sub", "mul", "div", "mod", "pow", "min", "max", "and", "or",
+  "eq", "ne", "lt", "le", "mask", "shift", "scale", "hash", "surrogate", "select"]>;
 
 def Winnow_Reduction : Winnow_Enum<"Reduction", "a reduction", ["sum", "min", "max"]>;
 
@@ -56,7 +56,8 @@ def Winnow_IotaOp : Winnow_ArrayOp<"iota"> {
 def Winnow_MapOp : Winnow_ArrayOp<"map", (ins Winnow_Fn:$fn), "$fn"> {
   let summary = "Applies a function of scalars at every position";
   let description = [{
-    On integers `div` and `mod` round down. These functions have no counterpart in `arith`:
+    On integers `div` and `mod` round down, `mask` is a bitwise and, and `shift` moves bits to the
+    left by a count modulo 32. These functions have no counterpart in `arith`:
 
     - `scale(g, d)` is `g * d`, but 0 wherever `g` is 0. It is why a branch that was not taken has
       a zero gradient even when its own derivative is infinite.

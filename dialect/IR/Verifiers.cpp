@@ -37,6 +37,9 @@ bool accepts(Fn fn, Type element) {
   case Fn::And:
   case Fn::Or:
     return element.isInteger(1);
+  case Fn::Popcount:
+  case Fn::Mask:
+  case Fn::Shift:
   case Fn::Hash:
     return element.isInteger(32);
   case Fn::Exp:

@@ -44,7 +44,7 @@ private:
     auto canInline = llvm::IsaPred<MapOp, GatherOp, ReduceOp>;
     if (isa<ReduceOp, ScatterOp, ScanOp>(op) || !llvm::all_of(op->getUsers(), canInline))
       return true;
-    if (isFormula(op->getResult(0)) || (isProduct(op) && op->hasOneUse()))
+    if (isFormula(op->getResult(0)) || isOuterTest(op) || (isProduct(op) && op->hasOneUse()))
       return false;
     if (llvm::any_of(op->getUses(), [&](OpOperand &use) { return readsRepeatedly(op, use); }))
       return true;
@@ -68,6 +68,18 @@ private:
     size_t loops =
         isa<GatherOp>(user) ? rankOf(user->getResult(0)) : cast<ArrayOp>(user).getExtents().size();
     return loops > rankOf(op->getResult(0));
+  }
+
+  /// A test of each element of one array against each of another, such as a word's bits, is larger
+  /// than both, and as quick to repeat as to load.
+  static bool isOuterTest(ArrayOp op) {
+    auto test = dyn_cast<MapOp>(op.getOperation());
+    if (!test || !isComparison(test.getFn()) || isTensor(test.getInputs().back()))
+      return false;
+    auto pair = test.getInputs().front().getDefiningOp<MapOp>();
+    return pair && isCheap(pair.getFn()) && llvm::all_of(pair.getInputs(), [&](Value input) {
+             return rankOf(input) < rankOf(pair);
+           });
   }
 
   /// One cheap step from one other full-size array costs less than a store and a load.

@@ -123,6 +123,11 @@ public:
       return make<arith::MinSIOp>(a, b);
     case Fn::Max:
       return make<arith::MaxSIOp>(a, b);
+    case Fn::Popcount:
+      return make<math::CtPopOp>(a);
+    case Fn::Shift:
+      return make<arith::ShLIOp>(a, make<arith::AndIOp>(b, like(b, 31)));
+    case Fn::Mask:
     case Fn::And:
       return make<arith::AndIOp>(a, b);
     case Fn::Or:

@@ -16,12 +16,40 @@ public:
         identity(identityOf(kind, storageType(ir::elementOf(stage).getType()))) {}
 
   Func run() {
-    unsigned along = tile.hasShortRows() ? 0 : ir::innermostLoop(stage);
+    unsigned along = vectorLoop();
     const auto *axis = llvm::find(kept, along);
-    return axis == kept.end() ? acrossLanes(along) : inVectors(vars[axis - kept.begin()]);
+    return axis == kept.end() ? acrossLanes(along) : inVectors(along, vars[axis - kept.begin()]);
+  }
+
+  /// Whether each vector of the result stays in a register until it is done. The last may run over.
+  [[nodiscard]] bool staysInRegisters() const {
+    if (tile.hasShortRows())
+      return true;
+    auto isKeptOrKnown = [&](unsigned loop) {
+      return llvm::is_contained(kept, loop) || Internal::is_const(ranges[loop].extent);
+    };
+    return kept.size() > 1 && vectorLoop() == kept.back() && !fillsVectors(kept.back()) &&
+           llvm::all_of(llvm::seq<unsigned>(ranges.size()), isKeptOrKnown);
   }
 
 private:
+  /// Whether a loop is whole vectors, which each input holds side by side or does not vary along.
+  [[nodiscard]] bool fillsVectors(unsigned loop) const {
+    return Internal::as_const_int(ranges[loop].extent).value_or(1) % tile.lanes() == 0 &&
+           llvm::all_of(ir::accessesOf(stage), [&](const ir::Access &access) {
+             return !llvm::is_contained(access.loops, loop) || access.loops.back() == loop;
+           });
+  }
+
+  [[nodiscard]] unsigned vectorLoop() const {
+    if (tile.hasShortRows())
+      return 0;
+    if (!kept.empty() && fillsVectors(kept.back()))
+      return kept.back();
+    auto last = static_cast<unsigned>(ranges.size() - 1);
+    return fillsVectors(last) ? last : ir::innermostLoop(stage);
+  }
+
   /// The position of each loop: a variable of the result, or of the new `domain`.
   Exprs positions(const Region &loopRanges, RDom &domain) const {
     Exprs loops(loopRanges.size());
@@ -35,18 +63,18 @@ private:
     return tile.algorithm.evaluate(stage, ir::elementOf(stage), loops, overrun);
   }
 
-  /// Each lane has one element of the result, along `var`.
-  Func inVectors(const Var &var) {
+  /// Each lane has one element of the result, along a loop and its `var`.
+  Func inVectors(unsigned along, const Var &var) {
     RDom r;
     Exprs loops = positions(ranges, r);
     std::optional<Algorithm::Overrun> overrun;
-    if (tile.hasShortRows())
-      loops.front() = overrun.emplace(tile.rowsFrom(var)).position;
+    if (staysInRegisters())
+      loops[along] = overrun.emplace(var, ranges[along]).position;
     Func total("total");
     total(reversed(vars)) = identity;
     total(reversed(vars)) = combine(kind, total(reversed(vars)), over(r, element(loops, overrun)));
 
-    // A vector of short rows stays in a register until it is done. Long rows are read in order.
+    // Otherwise long rows are read in order.
     Var lane("lane");
     std::vector<VarOrRVar> order{lane};
     if (!overrun)
@@ -58,6 +86,9 @@ private:
     TailStrategy tail = overrun ? TailStrategy::RoundUp : TailStrategy::GuardWithIf;
     total.vectorize(var, tile.lanes(), tail);
     total.update().split(var, var, lane, tile.lanes(), tail).reorder(order).vectorize(lane);
+    if (!overrun && fillsVectors(along) &&
+        Internal::as_const_int(ranges[along].extent) <= mostUnrolled * tile.lanes())
+      total.update().unroll(var);
     return total;
   }
 
@@ -136,6 +167,12 @@ private:
 
 Func scheduleReduction(Tile &tile, mlir::linalg::GenericOp stage, ir::Reduction kind) {
   return ReductionScheduler(tile, stage, kind).run();
+}
+
+bool isPaddedReduction(Tile &tile, mlir::Operation *stage) {
+  auto generic = llvm::dyn_cast<mlir::linalg::GenericOp>(stage);
+  std::optional<ir::Reduction> kind = generic ? ir::reductionOf(generic) : std::nullopt;
+  return kind && ReductionScheduler(tile, generic, *kind).staysInRegisters();
 }
 
 } // namespace winnow::backend

@@ -151,7 +151,8 @@ private:
   /// Stores a stage's result, and copies it out if it is an output but not laid out as one.
   void store(mlir::Operation *stage, Func func) {
     mlir::Value array = stage->getResult(0);
-    bool isPadded = hasRowInEachLane(stage) || ir::factorsOfProduct(stage);
+    bool isPadded = hasRowInEachLane(stage) || ir::factorsOfProduct(stage) ||
+                    (!tile.hasShortRows() && isPaddedReduction(tile, stage));
     bool isInPlace = tile.isOutput(array) && !isPadded;
     if (hasRowInEachLane(stage))
       storeWithRowsInnermost(array, func);

@@ -55,6 +55,8 @@ private:
 void scheduleTile(Tile &tile);
 
 Halide::Func scheduleReduction(Tile &tile, mlir::linalg::GenericOp stage, ir::Reduction kind);
+/// Whether `stage` is a reduction whose result is rounded up to whole vectors.
+bool isPaddedReduction(Tile &tile, mlir::Operation *stage);
 
 /// A matrix product, in scratch memory whose rows and columns are padded.
 Halide::Func scheduleProduct(Tile &tile, mlir::linalg::GenericOp stage, const ir::Factors &factors);
