@@ -27,7 +27,7 @@ WinnowStatus winnow_gpu_begin(WinnowContext *, GpuApi api);
 /// if some array is in host memory.
 WinnowStatus winnow_gpu_end(WinnowContext *);
 
-/// Like their namesakes in core/Abi.h. Even an empty tensor has one element that may be read.
+/// Like their namesakes in core/Abi.h. Even a tensor with no rows has one that may be read.
 WinnowStatus winnow_gpu_resize(WinnowContext *, Tensor *tensor, WinnowType type, std::int32_t rank,
                                const std::int32_t *extents);
 WinnowStatus winnow_gpu_copy(WinnowContext *, const Tensor *from, Tensor *to);

@@ -6,6 +6,15 @@
 #include <algorithm>
 
 namespace winnow::runtime {
+namespace {
+
+/// A kernel clamps its position along an empty axis to 0, and may still read along later axes.
+std::int64_t readableElements(Shape shape) {
+  const auto lastEmpty = std::find(shape.rbegin(), shape.rend(), 0);
+  return countElements(shape.last(lastEmpty - shape.rbegin()));
+}
+
+} // namespace
 
 WinnowStatus Gpu::use(WinnowContext &context, WinnowDevice kind, Queue queue) {
   if (context.accelerator) {
@@ -35,7 +44,7 @@ Gpu::~Gpu() {
 
 WinnowStatus Gpu::own(Tensor &tensor, WinnowType type, Shape shape) {
   DeviceBlock &block = tensor.deviceMemory;
-  const std::size_t bytes = std::max<std::int64_t>(countElements(shape), 1) * sizeOf(type);
+  const std::size_t bytes = readableElements(shape) * sizeOf(type);
   if (bytes > block.capacity) {
     const std::size_t capacity = grownCapacity(block.capacity, bytes);
     if (const WinnowStatus status = release(tensor))
