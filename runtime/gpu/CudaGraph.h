@@ -1,4 +1,4 @@
-// Replays a step of training as one graph, which costs about as much as one launch.
+// Replays a step of training as one graph, in which independent launches run side by side.
 #ifndef WINNOW_RUNTIME_GPU_CUDAGRAPH_H
 #define WINNOW_RUNTIME_GPU_CUDAGRAPH_H
 

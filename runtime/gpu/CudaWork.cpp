@@ -3,6 +3,15 @@
 #include <algorithm>
 
 namespace winnow::runtime {
+namespace {
+
+bool conflict(const Argument &a, const Argument &b) {
+  using enum Argument::Use;
+  return a.bits == b.bits && a.use != Scalar && b.use != Scalar &&
+         (a.use == Write || b.use == Write);
+}
+
+} // namespace
 
 bool CudaWork::add(CUfunction function, const Geometry &geometry,
                    std::span<const Argument> values) {
@@ -16,9 +25,14 @@ bool CudaWork::add(CUfunction function, const Geometry &geometry,
 }
 
 bool CudaWork::add(const Copy &copy) {
-  if (!items.makeRoom())
+  const auto end = [](void *address, Argument::Use use) {
+    return Argument{reinterpret_cast<std::uint64_t>(address), sizeof(address), use};
+  };
+  const std::array ends{end(copy.from.address, Argument::Use::Read),
+                        end(copy.to.address, Argument::Use::Write)};
+  if (!add(nullptr, {}, ends))
     return false;
-  items.add({.copy = copy});
+  items[size() - 1].copy = copy;
   return true;
 }
 
@@ -74,8 +88,23 @@ CUDA_MEMCPY3D CudaWork::copyAt(std::size_t index) const {
   return copy;
 }
 
-bool CudaWork::hasSameOutline(const CudaWork &other) const {
-  return std::ranges::equal(items, other.items, {}, &Item::function, &Item::function);
+bool CudaWork::mustKeepOrder(std::size_t earlier, std::size_t later) const {
+  const std::span<Argument> first = argumentsOf(items[earlier]);
+  return std::ranges::find_first_of(first, argumentsOf(items[later]), conflict) != first.end();
+}
+
+bool CudaWork::fitsGraphOf(const CudaWork &other) const {
+  if (!std::ranges::equal(items, other.items, {}, &Item::function, &Item::function))
+    return false;
+  // Only an array that has moved can bring a new conflict.
+  for (std::size_t a = 0; a < arguments.size(); ++a) {
+    if (arguments[a].use == Argument::Use::Scalar || arguments[a] == other.arguments[a])
+      continue;
+    for (std::size_t b = 0; b < arguments.size(); ++b)
+      if (conflict(arguments[a], arguments[b]) && !conflict(other.arguments[a], other.arguments[b]))
+        return false;
+  }
+  return true;
 }
 
 bool CudaWork::differsAt(std::size_t index, const CudaWork &other) const {

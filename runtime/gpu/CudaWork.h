@@ -22,9 +22,11 @@ public:
   CUDA_KERNEL_NODE_PARAMS launchAt(std::size_t index);
   [[nodiscard]] CUDA_MEMCPY3D copyAt(std::size_t index) const;
 
-  /// Whether both lists launch the same functions, and copy at the same places among them.
-  [[nodiscard]] bool hasSameOutline(const CudaWork &other) const;
-  /// Whether, in lists of the same outline, an item differs in its arguments or its grid.
+  /// Whether one of two items writes an array that the other uses.
+  [[nodiscard]] bool mustKeepOrder(std::size_t earlier, std::size_t later) const;
+  /// Whether this has the same launches and copies as `other`, and needs no order that it does not.
+  [[nodiscard]] bool fitsGraphOf(const CudaWork &other) const;
+  /// Whether, in two such lists, an item differs in its arguments or its grid.
   [[nodiscard]] bool differsAt(std::size_t index, const CudaWork &other) const;
 
   /// Queues the items one by one.
@@ -32,7 +34,7 @@ public:
 
 private:
   struct Item {
-    CUfunction function = nullptr; ///< Null for a copy.
+    CUfunction function = nullptr; ///< Null for a copy, whose arguments are its ends.
     Geometry geometry{};
     std::size_t firstArgument = 0;
     std::size_t argumentCount = 0;

@@ -45,10 +45,12 @@ struct Geometry {
 
 /// A scalar or a device address, in the low bytes of `bits`.
 struct Argument {
+  enum class Use : std::uint8_t { Scalar, Read, Write };
   bool operator==(const Argument &) const = default;
 
   std::uint64_t bits;
   std::size_t size;
+  Use use;
 };
 
 /// Work runs in the order in which it is queued. A failure leaves its message in the context.
@@ -71,7 +73,8 @@ public:
   WinnowStatus run(const char *source, const char *name, const Geometry &geometry,
                    std::span<const Argument> arguments);
 
-  /// Work that is queued between these may be held back until the end.
+  /// Work that is queued between these may be held back until the end, and may then run in any
+  /// order that its reads and writes allow. Arrays at different addresses must not overlap.
   virtual void beginStep() {}
   virtual WinnowStatus endStep() { return WINNOW_OK; }
 

@@ -15,7 +15,16 @@ namespace {
 /// What a pipeline's handle points to. Pipelines do not check results, so it keeps the first
 /// failure.
 struct Launch {
+  [[nodiscard]] Argument argumentFor(const halide_buffer_t &buffer) const {
+    const bool isOutput = std::ranges::any_of(outputs, [&](void *output) {
+      return reinterpret_cast<std::uint64_t>(static_cast<Tensor *>(output)->data()) ==
+             buffer.device;
+    });
+    return {buffer.device, sizeof(void *), isOutput ? Argument::Use::Write : Argument::Use::Read};
+  }
+
   Device &device;
+  std::span<void *const> outputs;
   WinnowStatus status = WINNOW_OK;
 };
 
@@ -52,12 +61,12 @@ WinnowStatus winnow_gpu_launch(WinnowContext *context, const Kernel *kernel, con
   if (tiling.size() == 0)
     return WINNOW_OK;
 
-  Launch launch{*Gpu::of(context).device};
-  void *handle = &launch;
   std::array sizes{tiling.extent(0), tiling.count(0), tiling.extent(1), tiling.count(1)};
   const int firstOutput = kernel->scalarCount + kernel->inputCount;
   const int count = firstOutput + kernel->outputCount;
   const int firstPartial = count - kernel->partialCount;
+  Launch launch{*Gpu::of(context).device, {arguments + firstOutput, arguments + count}};
+  void *handle = &launch;
   auto *outputs = static_cast<TiledOutput *>(alloca(sizeof(TiledOutput) * kernel->outputCount));
   auto *argv = static_cast<void **>(alloca(sizeof(void *) * (1 + sizes.size() + count)));
 
@@ -91,10 +100,9 @@ int winnow_gpu_run(void *handle, const char *source, const char *name, int block
   auto *values = static_cast<Argument *>(alloca(sizeof(Argument) * count));
   for (std::size_t index = 0; index < count; ++index) {
     if (isBuffer[index]) {
-      values[index] = {static_cast<const halide_buffer_t *>(arguments[index])->device,
-                       sizeof(void *)};
+      values[index] = launch.argumentFor(*static_cast<const halide_buffer_t *>(arguments[index]));
     } else {
-      values[index] = {0, sizes[index]};
+      values[index] = {0, sizes[index], Argument::Use::Scalar};
       std::memcpy(&values[index].bits, arguments[index], sizes[index]);
     }
   }

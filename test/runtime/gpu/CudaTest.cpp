@@ -74,6 +74,12 @@ TEST_F(Cuda, KeepsWhatALibraryOutgrows) {
   EXPECT_THAT(calls(), Not(Contains("allocate")));
 }
 
+TEST_F(Cuda, GivesAnEmptyMatrixARowToRead) {
+  ASSERT_OK(begin());
+  ASSERT_OK(winnow_gpu_resize(context, slots[0], WINNOW_F32, 2, std::array{0, 1000}.data()));
+  EXPECT_GE(mock.allocations.at(reinterpret_cast<CUdeviceptr>(slots[0]->data())).size(), 4000);
+}
+
 TEST_F(Cuda, RaisesTheLimitOnSharedMemoryOnce) {
   twice(x, {});
   calls();
@@ -168,6 +174,23 @@ TEST_F(CudaStep, IsRebuiltWhenItsLaunchesDiffer) {
   EXPECT_THAT(calls(), ElementsAre("destroy instance", "destroy graph", "create graph",
                                    "instantiate", "launch graph"));
   EXPECT_THAT(download(*slots[0]), ElementsAre(40, 80));
+}
+
+TEST_F(CudaStep, OrdersOnlyWorkThatSharesAWrittenArray) {
+  start();
+  const auto fork = [&](int source) {
+    owner.check(winnow_gpu_begin_step(context));
+    owner.check(scale(2, 0, 1));
+    owner.check(scale(3, source, 2));
+    owner.check(winnow_gpu_end_step(context));
+    return std::exchange(mock.edges, 0);
+  };
+  EXPECT_EQ(fork(0), 0);
+  upload(*slots[0], {10, 20});
+  EXPECT_EQ(fork(1), 1); // The same launches, but the second now reads the first.
+  EXPECT_THAT(download(*slots[2]), ElementsAre(60, 120));
+  step(1);
+  EXPECT_EQ(mock.edges, 2); // The copy follows the first launch by way of the second.
 }
 
 TEST_F(CudaStep, IsFlushedBeforeTheHostStepsIn) {

@@ -11,6 +11,7 @@
 #include <fstream>
 #include <functional>
 #include <list>
+#include <ranges>
 #include <string_view>
 
 using Action = std::function<void()>;
@@ -24,6 +25,7 @@ struct CUmod_st {
 };
 struct CUgraphNode_st {
   Action action;
+  std::vector<CUgraphNode> dependencies;
 };
 struct CUgraph_st {
   std::list<CUgraphNode_st> nodes;
@@ -104,15 +106,22 @@ Action actionOf(const CUDA_MEMCPY3D &copy) {
   };
 }
 
-/// Refuses a node that does not follow the last one, since it could run at any time.
 CUresult addNode(CUgraphNode *node, CUgraph graph, const CUgraphNode *dependencies,
                  std::size_t count, const Action &action) {
-  const bool isInOrder =
-      graph->nodes.empty() ? count == 0 : count == 1 && *dependencies == &graph->nodes.back();
-  if (!isInOrder || !action)
+  if (!action)
     return CUDA_ERROR_INVALID_VALUE;
-  *node = &graph->nodes.emplace_back(action);
+  *node = &graph->nodes.emplace_back(action, std::vector(dependencies, dependencies + count));
+  mock.edges += count;
   return CUDA_SUCCESS;
+}
+
+/// Lists `node` after those that it waits for.
+void addInOrder(CUgraphExec executable, CUgraphNode node) {
+  if (!executable->actions.try_emplace(node, node->action).second)
+    return;
+  for (CUgraphNode earlier : node->dependencies)
+    addInOrder(executable, earlier);
+  executable->order.push_back(node);
 }
 
 template <typename T>
@@ -269,10 +278,9 @@ CUresult cuGraphInstantiateWithFlags(CUgraphExec *executable, CUgraph graph,
                                      unsigned long long /*flags*/) {
   if (const CUresult error = create("instantiate", executable))
     return error;
-  for (CUgraphNode_st &node : graph->nodes) {
-    (*executable)->order.push_back(&node);
-    (*executable)->actions[&node] = node.action;
-  }
+  // The last nodes run as early as they may, so that a missing edge changes the result.
+  for (CUgraphNode_st &node : std::views::reverse(graph->nodes))
+    addInOrder(*executable, &node);
   return CUDA_SUCCESS;
 }
 

@@ -29,7 +29,8 @@ struct MockCuda {
   std::set<CUcontext> usedContexts;
   std::set<CUstream> usedStreams;
   std::map<CUdeviceptr, std::vector<std::byte>> allocations;
-  int liveHandles = 0; ///< Modules, graphs, and references to the primary context.
+  std::size_t edges = 0; ///< In all graphs so far.
+  int liveHandles = 0;   ///< Modules, graphs, and references to the primary context.
 };
 
 MockCuda &mockCuda();
