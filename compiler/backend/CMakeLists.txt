@@ -10,6 +10,7 @@ add_library(winnow_backend STATIC
   gpu/Passes.cpp
   gpu/ProductSchedule.cpp
   gpu/ReductionSchedule.cpp
+  gpu/ScatterSchedule.cpp
   gpu/StageSchedules.cpp
   Host.cpp
   Kernels.cpp)

@@ -2,6 +2,8 @@
 
 #include "dialect/Support/Stages.h"
 
+#include <bit>
+
 using namespace mlir;
 
 namespace winnow::ir {
@@ -13,7 +15,10 @@ constexpr int32_t tileElements = 4096;
 constexpr int32_t cpuRowMultiple = 16;
 constexpr int32_t cpuProductRows = 192;
 constexpr int32_t cpuProductColumns = 64;
-constexpr int32_t gpuProductSide = 32;
+/// Small, so that the products of one batch still have a block for most of a GPU's processors.
+constexpr int32_t gpuProductRows = 16;
+constexpr int32_t gpuProductColumns = 32;
+constexpr int32_t gpuFewestRows = 4;
 
 SmallVector<Value> extentsWithinRow(Operation *stage) {
   SmallVector<Value> extents = loopExtents(stage);
@@ -63,10 +68,10 @@ SmallVector<Value> cpuTile(TermBuilder &terms, ArrayRef<Value> grid, ArrayRef<Op
 }
 
 SmallVector<int32_t> gpuTile(KernelKind kind, ArrayRef<Operation *> stages) {
-  if (kind != KernelKind::Rows)
-    return SmallVector<int32_t>(kind == KernelKind::Product ? 2 : 0, gpuProductSide);
-  // A short row has a thread, and a long one a warp.
-  constexpr int32_t warps = gpuBlockThreads / gpuWarpThreads;
+  if (kind == KernelKind::Whole)
+    return {};
+  if (kind == KernelKind::Product)
+    return {gpuProductRows, gpuProductColumns};
   double widest = 1;
   for (Operation *stage : stages) {
     double width = 1;
@@ -74,8 +79,11 @@ SmallVector<int32_t> gpuTile(KernelKind kind, ArrayRef<Operation *> stages) {
       width *= constantValue(extent).value_or(INFINITY);
     widest = std::max(widest, width);
   }
-  return {std::clamp(static_cast<int32_t>(tileElements / widest) / warps * warps, warps,
-                     gpuBlockThreads)};
+  if (std::isinf(widest))
+    return {gpuBlockThreads / gpuWarpThreads};
+  // A power of two, so that the rows share the block's threads equally.
+  auto fitting = static_cast<int32_t>(std::bit_floor(static_cast<unsigned>(tileElements / widest)));
+  return {std::clamp(fitting, gpuFewestRows, gpuBlockThreads)};
 }
 
 } // namespace winnow::ir

@@ -4,6 +4,19 @@ using namespace Halide;
 
 namespace winnow::backend {
 
+using ir::gpuBlockThreads;
+using ir::gpuWarpThreads;
+
+constexpr int unrolledStepsOfRow = 4;
+
+int64_t sizeOf(const Expr &extent) {
+  return Internal::as_const_int(Internal::simplify(extent)).value_or(unknownSize);
+}
+
+Expr ceilDiv(const Expr &count, int divisor) {
+  return Internal::simplify((count + (divisor - 1)) / divisor);
+}
+
 Block::Block(ir::KernelOp kernel, const Halide::Target &target)
     : algorithm(kernel, target), target(target),
       tile(ir::gpuTile(kernel.getKind(), algorithm.stages())),
@@ -45,34 +58,72 @@ Exprs Block::at(const Exprs &local) const {
   return coordinates;
 }
 
-Var Block::spread(Stage stage, const Vars &vars, const Exprs &extents, bool isLong) const {
+int Block::threadsPerRow() const {
+  return tile.size() == 1 ? std::min(gpuBlockThreads / tile.front(), gpuWarpThreads)
+                          : gpuWarpThreads;
+}
+
+void Block::unrollIfShort(Stage stage, const VarOrRVar &loop, const Expr &turns) const {
+  // OpenCL's compilers unroll for themselves, and PoCL is slow over what is unrolled already.
+  if (isCuda() && sizeOf(turns) > 1 && sizeOf(turns) <= mostUnrolledTurns)
+    stage.unroll(loop);
+}
+
+Var Block::spread(Stage stage, const Vars &vars, const Exprs &extents) const {
   Var thread("thread");
   Var turn("turn");
   if (vars.empty()) {
     stage.split(blocks.front(), turn, thread, 1).gpu_threads(thread);
     return thread;
   }
-  const Var &inner = vars.back();
-  bool hasWarps = isLong && vars.size() > 1 &&
-                  Internal::as_const_int(extents.back()).value_or(INT64_MAX) > ir::gpuWarpThreads;
-  const Var &flat = vars[vars.size() - (hasWarps ? 2 : 1)];
-  for (size_t outer = vars.size() - (hasWarps ? 2 : 1); outer-- > 0;)
-    stage.fuse(flat, vars[outer], flat);
-  if (!hasWarps) {
-    stage.split(flat, turn, thread, ir::gpuBlockThreads, TailStrategy::GuardWithIf)
+  if (vars.size() == 1) {
+    stage.split(vars.front(), turn, thread, gpuBlockThreads, TailStrategy::GuardWithIf)
         .reorder(turn, thread)
         .gpu_threads(thread);
     return turn;
   }
-  // A warp for each row, which needs no division by the row's length.
+  const Var &column = vars.back();
+  const Var &row = vars[vars.size() - 2];
+  Expr rows = extents[vars.size() - 2];
+  for (size_t outer = vars.size() - 2; outer-- > 0;) {
+    stage.fuse(row, vars[outer], row);
+    rows *= extents[outer];
+  }
+  // Each turn takes whole rows, so a thread keeps its column and its addresses need no division.
+  int64_t width = sizeOf(extents.back());
+  int lanes = width == unknownSize
+                  ? gpuWarpThreads
+                  : static_cast<int>(std::clamp<int64_t>(width, 1, gpuBlockThreads));
+  int rowsAtOnce = gpuBlockThreads / lanes;
   Var lane("lane");
-  Var warp("warp");
-  stage.split(inner, inner, lane, ir::gpuWarpThreads, TailStrategy::GuardWithIf)
-      .split(flat, turn, warp, ir::gpuBlockThreads / ir::gpuWarpThreads, TailStrategy::GuardWithIf)
-      .reorder(inner, turn, lane, warp)
-      .fuse(lane, warp, thread)
+  Var group("group");
+  stage.split(column, column, lane, lanes, TailStrategy::GuardWithIf)
+      .split(row, turn, group, rowsAtOnce, TailStrategy::GuardWithIf)
+      .reorder(turn, column, lane, group)
+      .fuse(lane, group, thread)
       .gpu_threads(thread);
-  return inner;
+  Expr turns = ceilDiv(rows, rowsAtOnce);
+  unrollIfShort(stage, turn, turns);
+  if (width == unknownSize && isCuda()) {
+    // Only the last few steps along a row keep their guards.
+    Var step("step");
+    stage.split(column, column, step, unrolledStepsOfRow, TailStrategy::GuardWithIf)
+        .partition(column, Partition::Always)
+        .unroll(step);
+  } else if (width > lanes) {
+    unrollIfShort(stage, column, turns * ceilDiv(extents.back(), lanes));
+  }
+  return turn;
+}
+
+Expr Block::rowStride(const Expr &width) const {
+  // A product's threads read four neighbours at once, which must stay aligned.
+  if (tile.size() == 2)
+    return Internal::simplify(width + 4);
+  // Rows that one warp reads together should start in different banks of shared memory.
+  int threads = threadsPerRow();
+  bool collides = threads < gpuWarpThreads && sizeOf(width) % (int64_t{4} * threads) == 0;
+  return collides ? Internal::simplify(width + threads) : width;
 }
 
 void Block::allocate(Func func, const Exprs &extents, const LoopLevel &level) const {
@@ -82,20 +133,19 @@ void Block::allocate(Func func, const Exprs &extents, const LoopLevel &level) co
     func.bound(var, 0, extent);
   for (const Var &outer : llvm::drop_begin(args, extents.size()))
     func.bound_extent(outer, 1);
-  // Rows of odd length start in different banks of shared memory.
   if (extents.size() > 1)
-    func.bound_storage(args.front(), Internal::simplify(extents.back() / 2 * 2 + 1));
+    func.bound_storage(args.front(), rowStride(extents.back()));
   // Halide lays all of shared memory out in units of its widest type, and rounds the total down.
   func.align_storage(args[std::max<size_t>(extents.size(), 1) - 1], Float(64).bytes());
   func.compute_at(level).store_in(MemoryType::GPUShared);
 }
 
-Var Block::share(const Func &func, const Exprs &extents, bool isLong,
+Var Block::share(const Func &func, const Exprs &extents,
                  const std::optional<LoopLevel> &level) const {
   allocate(func, extents, level.value_or(eachBlock));
   Vars args = func.args();
   args.resize(extents.size());
-  return spread(func, reversed(args), extents, isLong);
+  return spread(func, reversed(args), extents);
 }
 
 void Block::addOutput(const Vars &vars, const Exprs &extents, size_t axes, const Expr &value) {
@@ -135,7 +185,7 @@ void Block::addOutput(const Vars &vars, const Exprs &extents, size_t axes, const
   llvm::append_range(order, reversed(loops));
   llvm::append_range(order, blocks);
   out.reorder(order);
-  spread(out, loops, extents, !isShort);
+  spread(out, loops, extents);
   if (blocks.size() == 1)
     out.gpu_blocks(blocks[0]);
   else
@@ -145,6 +195,14 @@ void Block::addOutput(const Vars &vars, const Exprs &extents, size_t axes, const
   else
     out.compute_with(results.front(), blocks.front());
   results.push_back(out);
+}
+
+void useThreads(Stage stage, std::vector<VarOrRVar> loops) {
+  for (size_t outer = 1; outer < loops.size(); ++outer)
+    stage.fuse(loops.front(), loops[outer], loops.front());
+  bool isDomain = loops.front().is_rvar;
+  stage.gpu_tile(loops.front(), VarOrRVar("block", isDomain), VarOrRVar("thread", isDomain),
+                 gpuBlockThreads, TailStrategy::GuardWithIf);
 }
 
 } // namespace winnow::backend

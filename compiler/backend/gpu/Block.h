@@ -8,6 +8,14 @@
 
 namespace winnow::backend {
 
+inline constexpr int64_t unknownSize = INT32_MAX;
+/// An unrolled loop has all its loads in flight at once, and constant offsets for addresses.
+inline constexpr int mostUnrolledTurns = 32;
+
+/// The value of an extent, or `unknownSize` if only the run will tell.
+int64_t sizeOf(const Halide::Expr &extent);
+Halide::Expr ceilDiv(const Halide::Expr &count, int divisor);
+
 /// What the schedules of all stages share.
 class Block {
 public:
@@ -21,7 +29,9 @@ public:
 
   [[nodiscard]] size_t tiledAxes() const { return tile.size(); }
   [[nodiscard]] bool hasShortRows() const { return isShort; }
-  [[nodiscard]] bool hasShuffles() const { return target.has_feature(Halide::Target::CUDA); }
+  [[nodiscard]] bool isCuda() const { return target.has_feature(Halide::Target::CUDA); }
+  /// How many threads reduce each row of the tile: a power of two, and at most a warp.
+  [[nodiscard]] int threadsPerRow() const;
 
   /// The extents of a stage's loops within one tile.
   Exprs localExtents(mlir::Operation *stage);
@@ -35,10 +45,11 @@ public:
 
   /// Shares the loops over `vars` among the block's threads, neighbours along the last one side by
   /// side. Returns the innermost loop of each thread.
-  Halide::Var spread(Halide::Stage stage, const Vars &vars, const Exprs &extents,
-                     bool isLong) const;
+  Halide::Var spread(Halide::Stage stage, const Vars &vars, const Exprs &extents) const;
+  void unrollIfShort(Halide::Stage stage, const Halide::VarOrRVar &loop,
+                     const Halide::Expr &turns) const;
   /// Stores `func` in shared memory, once for each block or else at `level`, and spreads it.
-  Halide::Var share(const Halide::Func &func, const Exprs &extents, bool isLong,
+  Halide::Var share(const Halide::Func &func, const Exprs &extents,
                     const std::optional<Halide::LoopLevel> &level = std::nullopt) const;
   /// Stores `func` in shared memory without spreading it.
   void allocate(Halide::Func func, const Exprs &extents, const Halide::LoopLevel &level) const;
@@ -55,6 +66,8 @@ public:
   Halide::LoopLevel eachBlock; ///< Set when the first output is added.
 
 private:
+  [[nodiscard]] Halide::Expr rowStride(const Halide::Expr &width) const;
+
   Halide::Param<void *> runHandle{"handle"};
   std::array<Halide::Param<int32_t>, 2> gridExtents{Halide::Param<int32_t>("extent0"),
                                                     Halide::Param<int32_t>("extent1")};
@@ -67,6 +80,11 @@ private:
 
 /// Defines and schedules every stage of the block's kernel.
 void scheduleBlock(Block &block);
+
+/// Defines and schedules a scatter, which is the only stage of its kernel.
+void scheduleScatter(Block &block, ir::ScatterOp stage);
+/// Gives each position of `loops` a thread, in as many blocks as it takes.
+void useThreads(Halide::Stage stage, std::vector<Halide::VarOrRVar> loops);
 
 /// These give a Func of the block, which reads from shared memory.
 Halide::Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reduction kind);

@@ -1,68 +1,100 @@
 // Matrix products: a block loads a slab of each factor into shared memory, and each thread
-// accumulates a small square of the result in registers.
+// accumulates a small square of the result in registers, over its own slice of the slab's depth.
 #include "compiler/backend/gpu/Block.h"
 
 using namespace Halide;
 
 namespace winnow::backend {
+namespace {
+
+constexpr int square = 4;
+constexpr unsigned depthLoop = 2;
+
+/// Whether the factor that varies along the loop `side` lies in memory along that loop.
+bool liesAlong(mlir::Operation *stage, unsigned side) {
+  return llvm::any_of(ir::accessesOf(stage), [&](const ir::Access &access) {
+    return access.loops.size() > 1 && access.loops.back() == side;
+  });
+}
+
+} // namespace
 
 Func scheduleProduct(Block &block, mlir::linalg::GenericOp stage, const ir::Factors &factors) {
-  constexpr int slabDepth = 32;
-  constexpr int square = 2;
   Exprs extents = block.localExtents(stage);
+  Type type = storageType(factors.left.getType());
+  int squaresAcross = static_cast<int>(sizeOf(extents[1])) / square;
+  int squares = static_cast<int>(sizeOf(extents[0])) / square * squaresAcross;
+  int slices = ir::gpuBlockThreads / squares;
+  // Deep slabs wait for memory less often, but an OpenCL device may have little shared memory.
+  int slabRowBytes = block.isCuda() ? 512 : 128;
+  int sliceDepth = static_cast<int>(std::clamp<int64_t>(sizeOf(ceilDiv(extents[depthLoop], slices)),
+                                                        1, slabRowBytes / type.bytes() / slices));
+  int slabDepth = slices * sliceDepth;
+
   Var row("row");
   Var column("column");
   Var depth("depth");
   Var slab("slab");
+  Var owner("owner");
+  RDom slabs(0, ceilDiv(extents[depthLoop], slabDepth), "slabs");
+  LoopLevel eachSlab;
   auto inSlab = [&](const Exprs &local, const Expr &which) {
     Exprs coordinates = block.at(local);
     coordinates.push_back(which);
     return coordinates;
   };
 
-  // The last slab is filled up with zeros.
+  // A slab keeps its factor's layout, so that neighbouring threads load neighbouring elements. The
+  // last one is filled up with zeros.
   Expr position = slab * slabDepth + depth;
-  Exprs loops = block.toGlobal({row, column, max(min(position, extents[2] - 1), 0)});
-  auto factor = [&](mlir::Value value) {
-    Expr element = block.algorithm.evaluate(stage, value, loops);
-    return select(position < extents[2], element, cast(element.type(), 0));
+  Exprs loops = block.toGlobal({row, column, max(min(position, extents[depthLoop] - 1), 0)});
+  RDom along(0, sliceDepth, "along");
+  auto read = [&](mlir::Value factor, unsigned side, const Var &across, const Expr &wanted) {
+    auto laidOut = [&](const Expr &ofSide, const Expr &ofDepth) {
+      return liesAlong(stage, side) ? Exprs{ofDepth, ofSide} : Exprs{ofSide, ofDepth};
+    };
+    Func loaded("loaded");
+    loaded(inSlab(laidOut(across, depth), slab)) =
+        select(position < extents[depthLoop], block.algorithm.evaluate(stage, factor, loops),
+               cast(type, 0));
+    block.share(loaded, laidOut(extents[side], slabDepth), eachSlab);
+    return Expr(loaded(inSlab(laidOut(wanted, owner / squares * sliceDepth + along), slab)));
   };
-  Func left("left");
-  Func right("right");
-  left(inSlab({row, depth}, slab)) = factor(factors.left);
-  right(inSlab({depth, column}, slab)) = factor(factors.right);
 
-  RDom along(0, slabDepth, "along");
+  // Here a row and a column are those within the thread's square.
+  Exprs own{row, column, owner};
   Func sums("sums");
-  sums(inSlab({row, column}, slab)) = cast(left.type(), 0);
-  sums(inSlab({row, column}, slab)) +=
-      left(inSlab({row, along}, slab)) * right(inSlab({along, column}, slab));
+  Func partial("partial");
+  sums(inSlab(own, slab)) = cast(type, 0);
+  sums(inSlab(own, slab)) +=
+      read(factors.left, 0, row, owner % squares / squaresAcross * square + row) *
+      read(factors.right, 1, column, owner % squaresAcross * square + column);
+  partial(block.at(own)) = cast(type, 0);
+  partial(block.at(own)) += sums(inSlab(own, slabs));
 
-  RDom slabs(0, (extents[2] + slabDepth - 1) / slabDepth, "slabs");
-  Func product("product");
-  product(block.at({row, column})) = cast(left.type(), 0);
-  product(block.at({row, column})) += sums(inSlab({row, column}, slabs));
-
-  block.share(product, {extents[0], extents[1]}, false);
-  Var thread("thread");
-  Var rowOfSquare("rowOfSquare");
-  Var columnOfSquare("columnOfSquare");
-  product.update()
-      .tile(column, row, columnOfSquare, rowOfSquare, square, square)
-      .fuse(column, row, thread)
-      .reorder(columnOfSquare, rowOfSquare, thread, slabs.x)
-      .unroll(columnOfSquare)
-      .unroll(rowOfSquare)
-      .gpu_threads(thread);
-  sums.compute_at(product, thread)
-      .bound_extent(column, square)
-      .bound_extent(row, square)
+  block.share(partial, {square, square, ir::gpuBlockThreads});
+  partial.update()
+      .reorder(column, row, owner, slabs.x)
+      .unroll(column)
+      .unroll(row)
+      .gpu_threads(owner);
+  eachSlab.set(LoopLevel(partial, slabs.x));
+  sums.compute_at(partial, owner)
+      .bound(column, 0, square)
+      .bound(row, 0, square)
       .unroll(column)
       .unroll(row);
   sums.update().reorder(column, row, along).unroll(column).unroll(row);
-  LoopLevel eachSlab(product, slabs.x);
-  block.share(left, {extents[0], slabDepth}, false, eachSlab);
-  block.share(right, {slabDepth, extents[1]}, false, eachSlab);
+  // The assembler turns reads of neighbours along the depth into one.
+  block.unrollIfShort(sums.update(), along, sliceDepth);
+
+  Expr sum = cast(type, 0);
+  for (int slice = 0; slice < slices; ++slice)
+    sum += partial(block.at({row % square, column % square,
+                             slice * squares + row / square * squaresAcross + column / square}));
+  Func product("product");
+  product(block.at({row, column})) = sum;
+  block.share(product, {extents[0], extents[1]});
   return product;
 }
 

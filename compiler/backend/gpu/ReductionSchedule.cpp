@@ -1,4 +1,4 @@
-// Reductions within a block. Each element of the result has a thread, a warp or the whole block.
+// Reductions within a block. Each element of the result has from one thread to all of them.
 #include "compiler/backend/Floats.h"
 #include "compiler/backend/gpu/Block.h"
 
@@ -25,25 +25,38 @@ Expr shuffle(const Expr &value, int distance) {
                                                         Internal::Call::Extern));
 }
 
-/// Gives every thread of a warp the total of all. Halide's own shuffles have no butterfly or f64.
-Expr acrossWarp(ir::Reduction kind, Expr value) {
-  for (int distance = gpuWarpThreads / 2; distance > 0; distance /= 2)
+/// Gives each of `lanes` neighbouring threads the total of all. Halide's own shuffles have no
+/// butterfly or f64.
+Expr acrossLanes(ir::Reduction kind, Expr value, int lanes) {
+  for (int distance = lanes / 2; distance > 0; distance /= 2)
     value = combine(kind, value, shuffle(value, distance));
   return value;
 }
 
 /// How many threads share each loop of a reduction.
-std::vector<int> threadsAlongLoops(const Block &block, mlir::linalg::GenericOp stage) {
+std::vector<int> threadsAlongLoops(Block &block, mlir::linalg::GenericOp stage) {
   std::vector<int> threads(stage.getNumLoops(), 1);
   ir::Subscripts::List kept = ir::resultLoops(stage);
   unsigned along = block.hasShortRows() ? 0 : ir::innermostLoop(stage);
   if (llvm::is_contained(kept, along))
     return threads;
+  threads[along] = kept == ir::Subscripts::List{0} ? block.threadsPerRow() : gpuWarpThreads;
+  if (!kept.empty())
+    return threads;
+  // One warp is the cheapest, since it needs no second step.
+  if (threads.size() == 1 && sizeOf(block.localExtents(stage).front()) <= gpuBlockThreads)
+    return threads;
   bool isAlone = threads.size() == 1 || block.hasShortRows();
-  threads[along] = kept.empty() && isAlone ? gpuBlockThreads : gpuWarpThreads;
-  if (kept.empty() && !isAlone)
-    threads[along == 0 ? 1 : 0] = gpuBlockThreads / gpuWarpThreads;
+  threads[isAlone ? along : along == 0 ? 1 : 0] *= gpuBlockThreads / gpuWarpThreads;
   return threads;
+}
+
+/// How many turns of a loop to unroll, so that their loads wait for memory together.
+int turnsAtOnce(const Expr &turns, int threads) {
+  if (sizeOf(turns) <= mostUnrolledTurns)
+    return std::max(static_cast<int>(sizeOf(turns)), 1);
+  // A block that reduces alone has no others to hide its waits.
+  return threads == gpuBlockThreads ? 16 : 4;
 }
 
 } // namespace
@@ -64,8 +77,14 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
   }
   Region turns;
   for (auto [extent, count] : llvm::zip(extents, threads))
-    turns.emplace_back(0, (extent + count - 1) / count);
+    turns.emplace_back(0, ceilDiv(extent, count));
+  size_t inner = extents.size() - 1;
+  while (llvm::is_contained(kept, inner))
+    --inner;
+  int unrolled = turnsAtOnce(turns[inner].extent, threads[inner]);
+  turns[inner].extent = ceilDiv(turns[inner].extent, unrolled) * unrolled;
   RDom r = fillWithDomain(local, turns);
+  // A position past the end is read and not counted, since a branch would keep the loads apart.
   int group = 1;
   Expr counts = Internal::const_true();
   for (size_t loop = extents.size(); loop-- > 0;) {
@@ -73,16 +92,10 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
       continue;
     Expr position = local[loop] * threads[loop] + member / group % threads[loop];
     group *= threads[loop];
-    // A loop that is shorter than its threads disappears, and Halide then loses its guard's bounds.
-    if (Internal::as_const_int(extents[loop]).value_or(INT64_MAX) < threads[loop]) {
-      counts = counts && position < extents[loop];
-      local[loop] = min(position, extents[loop] - 1);
-    } else {
-      r.where(position < extents[loop]);
-      local[loop] = unsafe_promise_clamped(position, 0, extents[loop] - 1);
-    }
+    counts = counts && position < extents[loop];
+    local[loop] = min(position, extents[loop] - 1);
     if (loop < block.tiledAxes())
-      r.where(block.isInside(loop, block.toGlobal({position}).front()));
+      counts = counts && block.isInside(loop, block.toGlobal({position}).front());
   }
   auto withMember = [&](const Expr &which) {
     Exprs coordinates = asExprs(vars);
@@ -95,32 +108,35 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
   own(withMember(member)) = identity;
   own(withMember(member)) =
       combine(kind, own(withMember(member)), over(r, floats::choose(counts, element, identity)));
+  RVar step("step");
+  own.update().split(r.x, r.x, step, unrolled);
+  block.unrollIfShort(own.update(), step, unrolled);
 
   Func total("total");
   if (group == 1) {
     total(block.at(asExprs(vars))) = own(withMember(0));
-    own.compute_at(total, block.share(total, shape, false));
+    own.compute_at(total, block.share(total, shape));
     return total;
   }
+  int shuffled = block.isCuda() ? std::min(group, gpuWarpThreads) : 1;
   Func members("members");
-  members(withMember(member)) =
-      block.hasShuffles() ? acrossWarp(kind, own(withMember(member))) : own(withMember(member));
+  members(withMember(member)) = acrossLanes(kind, own(withMember(member)), shuffled);
   Exprs grouped = shape;
   grouped.emplace_back(group);
-  own.compute_at(members, block.share(members, grouped, false));
+  own.compute_at(members, block.share(members, grouped));
 
-  if (block.hasShuffles() && group == gpuWarpThreads) {
+  if (shuffled == group) {
     total(block.at(asExprs(vars))) = members(withMember(0));
     return total;
   }
-  int stride = block.hasShuffles() ? gpuWarpThreads : 1;
-  RDom across(0, group / stride, "across");
+  RDom across(0, group / shuffled, "across");
   Func combined("combined");
   Exprs here = block.at(asExprs(vars));
   combined(here) = identity;
-  combined(here) = combine(kind, combined(here), members(withMember(across * stride)));
+  combined(here) = combine(kind, combined(here), members(withMember(across * shuffled)));
+  block.unrollIfShort(combined.update(), across, group / shuffled);
   total(here) = combined(here);
-  combined.compute_at(total, block.share(total, shape, false));
+  combined.compute_at(total, block.share(total, shape));
   return total;
 }
 

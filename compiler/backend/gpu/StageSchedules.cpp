@@ -9,9 +9,9 @@ namespace {
 using mlir::linalg::GenericOp;
 using Padding = Algorithm::Padding;
 
-/// For matrices that could be computed again instead. Every device has 32 KiB, and a block that
-/// takes less leaves room for others beside it.
-constexpr int64_t sharedBytesForMatrices = 24 << 10;
+/// For matrices that could be computed again instead. Every OpenCL device has 32 KiB and every CUDA
+/// device 64, and a block that takes less leaves room for others beside it.
+int64_t sharedBytesForMatrices(const Block &block) { return (block.isCuda() ? 48 : 24) << 10; }
 
 class Scheduler {
 public:
@@ -20,7 +20,7 @@ public:
   void run() {
     mlir::Operation *first = algorithm.stages().front();
     if (auto scatter = llvm::dyn_cast<ir::ScatterOp>(first)) {
-      scheduleScatter(scatter);
+      scheduleScatter(block, scatter);
     } else if (auto scan = llvm::dyn_cast<ir::ScanOp>(first)) {
       scheduleScan(scan);
     } else {
@@ -63,8 +63,7 @@ private:
   bool fitsInSharedMemory(const Exprs &shape, Type type) {
     int64_t bytes = type.bytes();
     for (const Expr &extent : shape)
-      bytes *= std::min<int64_t>(Internal::as_const_int(extent).value_or(INT32_MAX),
-                                 sharedBytesForMatrices / bytes + 1);
+      bytes = std::min(bytes * sizeOf(extent), unknownSize);
     if (bytes > sharedLeft)
       return false;
     sharedLeft -= bytes;
@@ -85,22 +84,37 @@ private:
           return input(reversed(at));
         },
         Padding::None);
+    if (algorithm.kernel().getKind() == ir::KernelKind::Rows)
+      loadRowsOnce(array);
+  }
 
-    // A thread for each short row would read memory in scattered pieces, so the block loads its
-    // rows together first.
-    std::optional<Expr> width =
-        block.hasShortRows() ? algorithm.widthIfReadByRows(array) : std::nullopt;
-    if (!width)
+  /// Has the block load its rows of an input together, if threads would otherwise read them in
+  /// scattered pieces or several times.
+  void loadRowsOnce(mlir::Value array) {
+    if (array.hasOneUse() && !block.hasShortRows())
       return;
-    Exprs shape{block.localExtents(algorithm.stages().front()).front(), *width};
-    if (!fitsInSharedMemory(shape, algorithm.input(array).type()))
+    Exprs shape{block.localExtents(algorithm.stages().front()).front()};
+    std::optional<Expr> width = algorithm.widthIfReadByRows(array);
+    if (width)
+      shape.push_back(*width);
+    if (width ? !fitsInSharedMemory(shape, algorithm.input(array).type()) : !hasOnePerRow(array))
       return;
-    Exprs local = asExprs(makeVars(2));
+    Exprs local = asExprs(makeVars(shape.size()));
     Func rows("rows");
     rows(block.at(local)) = algorithm.read(array, block.toGlobal(local));
-    block.share(rows, shape, false);
+    block.share(rows, shape);
     readFrom(array, rows, shape, 1);
-    algorithm.assumeWidth(array, *width);
+    if (width)
+      algorithm.assumeWidth(array, *width);
+  }
+
+  /// Whether `array` is a vector of which each row reads only its own element.
+  bool hasOnePerRow(mlir::Value array) const {
+    return llvm::all_of(algorithm.stages(), [&](mlir::Operation *stage) {
+      return llvm::all_of(ir::accessesOf(stage), [&](const ir::Access &access) {
+        return access.array != array || access.isIdentity(1);
+      });
+    });
   }
 
   Func defineMap(GenericOp stage) {
@@ -109,10 +123,11 @@ private:
     map(block.at(local)) = algorithm.evaluate(stage, ir::elementOf(stage), block.toGlobal(local));
     Exprs shape = localShape(stage);
     // What is not stored is computed again wherever it is read.
-    bool isReadByStages = !stage->hasOneUse() || !llvm::isa<ir::YieldOp>(*stage->user_begin());
-    if (isReadByStages && algorithm.kernel().getKind() != ir::KernelKind::Product &&
+    bool isWorthStoring =
+        !stage->hasOneUse() || !(shape.empty() || llvm::isa<ir::YieldOp>(*stage->user_begin()));
+    if (isWorthStoring && algorithm.kernel().getKind() != ir::KernelKind::Product &&
         (shape.size() <= block.tiledAxes() || fitsInSharedMemory(shape, map.type())))
-      block.share(map, shape, !block.hasShortRows());
+      block.share(map, shape);
     return map;
   }
 
@@ -134,44 +149,21 @@ private:
     block.addOutput(vars, localShape(array.getDefiningOp()), axes, algorithm.read(array, at));
   }
 
-  /// Gives each position of `vars` a thread, in as many blocks as it takes.
-  static void useThreads(Stage stage, std::vector<VarOrRVar> vars) {
-    for (size_t outer = 1; outer < vars.size(); ++outer)
-      stage.fuse(vars.front(), vars[outer], vars.front());
-    bool isDomain = vars.front().is_rvar;
-    stage.gpu_tile(vars.front(), VarOrRVar("block", isDomain), VarOrRVar("thread", isDomain),
-                   ir::gpuBlockThreads, TailStrategy::GuardWithIf);
-  }
-
-  static std::vector<VarOrRVar> asLoops(const Vars &vars) { return {vars.begin(), vars.end()}; }
-
-  void scheduleScatter(ir::ScatterOp stage) {
-    Algorithm::Scatter scatter = algorithm.scatter(stage, /*loopsOverAllAxes=*/true);
-    // Threads that would add nothing do not queue for their element.
-    scatter.domain.where(reinterpret(UInt(scatter.update.type().bits()), scatter.update) != 0);
-    Func total = scatter.total;
-    total(scatter.target) += scatter.update;
-    useThreads(total, asLoops(total.args()));
-    useThreads(total.update().atomic(/*override_associativity_test=*/true),
-               loopsOf(scatter.domain));
-    block.addOutput(total);
-  }
-
   void scheduleScan(ir::ScanOp stage) {
     Func running = algorithm.scan(stage);
     Vars args = running.args();
-    useThreads(running, asLoops(args));
+    useThreads(running, {args.begin(), args.end()});
     args.erase(args.begin());
     if (args.empty())
       running.update().gpu_single_thread();
     else
-      useThreads(running.update(), asLoops(args));
+      useThreads(running.update(), {args.begin(), args.end()});
     block.addOutput(running);
   }
 
   Block &block;
   Algorithm &algorithm;
-  int64_t sharedLeft = sharedBytesForMatrices;
+  int64_t sharedLeft = sharedBytesForMatrices(block);
 };
 
 } // namespace
