@@ -20,7 +20,12 @@ from on_device import measure_copy
 from run import figure, print_table
 
 LARGE_SHAPES = [(8 << 20, 10), (1 << 20, 100), (128 << 10, 1000)]
-CASES = [Case(step, *shape, True) for step in STEPS for shape in SHAPES + LARGE_SHAPES]
+CASES = [
+    Case(step, *shape, True)
+    for step in STEPS
+    # On a GPU, selection within each class compares all pairs of rows.
+    for shape in SHAPES + ([] if step.name == "per_class" else LARGE_SHAPES)
+]
 SMALL_CASES = "^(gce|coteaching) 128x10$"
 
 COMPARED_ROWS = 4096

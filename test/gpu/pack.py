@@ -1,6 +1,7 @@
 """Packs the GPU checks and benchmarks, already compiled, for a machine that has no Winnow."""
 
 import argparse
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -23,17 +24,24 @@ LEFT_OUT = [".*", "__pycache__", "test_driver_calls.py", "test_ptx.py"]  # These
 PACKAGES = ["pytest", "exceptiongroup", "tomli"]
 
 
-def compile_all(target):
+def compile_all(target, pattern):
+    def is_wanted(name):
+        return re.search(pattern, name)
+
     for spec in PROGRAMS:
-        for rows in (ONE_BATCH, MANY_BATCHES):
-            options_for(spec, rows)
-        program(spec, target)
+        if is_wanted(spec.name):
+            for rows in (ONE_BATCH, MANY_BATCHES):
+                options_for(spec, rows)
+            program(spec, target)
     for spec in [*LIBRARIES, SCHEDULES]:
-        library(spec, "cpu")
-        library(spec, target)
+        if is_wanted(spec.name):
+            library(spec, "cpu")
+            library(spec, target)
     for case in CASES:
-        library(case.spec(), target)
-    program(EPOCH, target)
+        if is_wanted(case.name):
+            library(case.spec(), target)
+    if is_wanted("epoch"):
+        program(EPOCH, target)
 
 
 def assemble(folder, target):
@@ -50,11 +58,12 @@ def main():
     parser = argparse.ArgumentParser(prog="./dev pack-gpu", description=__doc__)
     parser.add_argument("folder", type=Path, help="it must be empty, or not exist")
     parser.add_argument("--target", choices=list(DEVICES), default="cuda")
+    parser.add_argument("--only", default="", help="a pattern for the specs and timed cases")
     options = parser.parse_args()
     if options.folder.exists() and any(options.folder.iterdir()):
         sys.exit(f"error: {options.folder} is not empty")
 
-    compile_all(options.target)
+    compile_all(options.target, options.only)
     assemble(options.folder, options.target)
     size = sum(path.stat().st_size for path in options.folder.rglob("*"))
     if size > LIMIT_BYTES:
