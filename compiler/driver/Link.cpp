@@ -2,6 +2,7 @@
 
 #include "compiler/driver/Failure.h"
 #include "compiler/driver/Files.h"
+#include "runtime/modules/Load.h"
 
 #include <lld/Common/Driver.h>
 #include <llvm/ADT/ScopeExit.h>
@@ -14,6 +15,18 @@
 LLD_HAS_DRIVER(elf)
 
 namespace winnow::driver {
+namespace {
+
+void runLinker(std::span<const std::string> arguments) {
+  std::string messages;
+  llvm::raw_string_ostream stream(messages);
+  const auto argv =
+      llvm::map_to_vector(arguments, [](const std::string &argument) { return argument.c_str(); });
+  if (lld::lldMain(argv, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
+    throw std::runtime_error("linking failed:\n" + messages);
+}
+
+} // namespace
 
 std::string linkExecutable(std::span<const std::string> objects, const Installation &installation) {
   // lld reads and writes only files.
@@ -31,19 +44,18 @@ std::string linkExecutable(std::span<const std::string> objects, const Installat
                                      "--eh-frame-hdr",
                                      "--gc-sections",
                                      "--strip-debug",
-                                     "--rpath=" + installation.modules().string(),
                                      "--output=" + output.string()};
   for (std::size_t i = 0; i < objects.size(); ++i)
     writeFile(arguments.emplace_back(folder / std::format("{}.o", i)), objects[i]);
   arguments.insert(arguments.end(), {installation.programRuntime(), installation.coreRuntime(),
                                      installation.linkerScript()});
 
-  std::string messages;
-  llvm::raw_string_ostream stream(messages);
-  const auto argv =
-      llvm::map_to_vector(arguments, [](const std::string &argument) { return argument.c_str(); });
-  if (lld::lldMain(argv, stream, stream, {{lld::Gnu, &lld::elf::link}}).retCode != 0)
-    throw std::runtime_error("linking failed:\n" + messages);
+  runLinker(arguments);
+  // Only the link shows whether the runtime's loader of modules is needed, and so their folder.
+  if (std::string bytes = readFile(output); bytes.find(runtime::modulePrefix) == std::string::npos)
+    return bytes;
+  arguments.push_back("--rpath=" + installation.modules().string());
+  runLinker(arguments);
   return readFile(output);
 }
 

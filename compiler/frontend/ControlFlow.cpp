@@ -50,6 +50,9 @@ void Carried::collect(const Object &old, const Object &next, const std::string &
       refuse();
     ir::Axes axes = e.commonAxes({*array, value});
     values.push_back(e.terms.materialize(e.terms.cast(value.along(axes), array->element()), axes));
+  } else if (const auto *texts = old.as<Texts>()) {
+    if (const auto *same = next.as<Texts>(); !same || same->ids.term != texts->ids.term)
+      e.fail("{0} cannot change text; carry positions in it instead", source);
   }
 }
 

@@ -197,9 +197,7 @@ Object Evaluator::classNames() {
   List names;
   for (const ast::Classes::Class &known : namedClasses->names)
     names.items.emplace_back(text(known.name.text));
-  Texts texts = toTexts(*this, names);
-  texts.ids.dims.front()->extent = classCount();
-  return texts;
+  return toTexts(*this, names);
 }
 
 void Evaluator::refuseTextsInKernel() const {

@@ -23,8 +23,11 @@ Texts stack(Evaluator &e, const List &list) {
     if (std::optional<std::string> literal = literalOf(item))
       literals.push_back(*literal);
   // One call does for a list of any length, which would otherwise need a kernel.
-  if (literals.size() == list.items.size())
-    return std::get<Texts>(e.callLibrary("split_texts", {{e.text(joinTexts(literals))}}));
+  if (literals.size() == list.items.size()) {
+    auto texts = std::get<Texts>(e.callLibrary("split_texts", {{e.text(joinTexts(literals))}}));
+    texts.ids.dims.front()->extent = e.integer(static_cast<int32_t>(literals.size())).term.value;
+    return texts;
+  }
   List ids;
   for (const Object &item : list.items)
     ids.items.emplace_back(toTexts(e, item).ids);

@@ -25,7 +25,7 @@ void collect(Evaluator &e, const std::string &path, const Object &value,
   const auto *record = value.as<Record>();
   const auto *list = value.as<List>();
   if (record != nullptr && record->column) {
-    e.fail("a table cannot be written whole; name its columns, as in `{ id: table.id }`");
+    e.fail("a table cannot be written whole; name its columns, as in `{{ id: table.id }`");
   } else if (record != nullptr && isHeaded(*record)) {
     collect(e, path, e.toArray(record->values.front()), columns);
     columns.back().headings = e.materialize(toElements(e, record->values.back()));

@@ -5,14 +5,17 @@ find_package(re2 REQUIRED CONFIG)
 target_sources(winnow_program PRIVATE Load.cpp)
 target_link_libraries(winnow_program PRIVATE ${CMAKE_DL_LIBS})
 
-function(winnow_add_module name source)
-  add_library(winnow_${name} MODULE ${source})
+function(winnow_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 module "" "" "SOURCES;LIBRARIES")
+  add_library(winnow_${name} MODULE ${module_SOURCES})
   set_target_properties(winnow_${name} PROPERTIES
     OUTPUT_NAME winnow_${name}-${PROJECT_VERSION}
     LIBRARY_OUTPUT_DIRECTORY "${WINNOW_LIB_DIR}"
     CXX_VISIBILITY_PRESET hidden)
-  target_link_libraries(winnow_${name} PRIVATE ${ARGN})
+  target_link_libraries(winnow_${name} PRIVATE ${module_LIBRARIES})
 endfunction()
 
-winnow_add_module(patterns Patterns.cpp re2::re2)
-winnow_add_module(tables Tables.cpp Arrow::arrow_shared Parquet::parquet_shared)
+winnow_add_module(patterns SOURCES Patterns.cpp LIBRARIES re2::re2)
+winnow_add_module(tables
+  SOURCES DelimitedTable.cpp Tables.cpp TypedTable.cpp
+  LIBRARIES Arrow::arrow_shared Parquet::parquet_shared)

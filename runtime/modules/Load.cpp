@@ -13,11 +13,11 @@ namespace {
 
 void *openModule(std::string_view name) {
   // The version keeps a program from loading a module with another interface.
-  return dlopen(std::format("libwinnow_{}-" WINNOW_VERSION ".so", name).c_str(), RTLD_LAZY);
+  return dlopen(std::format("{}{}-" WINNOW_VERSION ".so", modulePrefix, name).c_str(), RTLD_LAZY);
 }
 
-/// A process has one shared C++ library. A GPU's driver may bring the system's, which can be too old
-/// for the modules, so the smaller module gets in first.
+/// A process has one shared C++ library. A GPU's driver may bring the system's, which can be too
+/// old for the modules, so the smaller module gets in first.
 [[gnu::constructor]] void precedeDrivers() {
   if (winnow_gpu_begin)
     openModule("patterns");

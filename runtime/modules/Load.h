@@ -9,6 +9,8 @@
 
 namespace winnow::runtime {
 
+inline constexpr std::string_view modulePrefix = "libwinnow_";
+
 /// The object `winnow_<name>` in `libwinnow_<name>-<version>.so`, which the dynamic linker looks
 /// for in the installation that built the program. `purpose` is for the message if it is missing.
 const void *findModule(std::string_view name, std::string_view purpose);

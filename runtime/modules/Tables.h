@@ -21,12 +21,13 @@ struct EncodedTable {
 
 /// One column of a run of rows. A missing value is empty.
 struct Cells {
-  const std::int32_t *offsets;
+  const std::size_t *offsets; ///< Where each text starts in `bytes`, and then the end.
   const char *bytes;
-  std::size_t count;
+  const std::uint8_t *codes; ///< Which text each row has. If null, each row has its own.
 
   std::string_view operator[](std::size_t row) const {
-    return {bytes + offsets[row], bytes + offsets[row + 1]};
+    const std::size_t text = codes ? codes[row] : row;
+    return {bytes + offsets[text], bytes + offsets[text + 1]};
   }
 };
 

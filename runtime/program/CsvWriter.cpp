@@ -57,6 +57,14 @@ public:
     endCell(next);
   }
 
+  void addText(const TextStore &texts, TextId id) {
+    TextStore::Digits digits;
+    if (id < 0)
+      addNumber(TextStore::numberOf(id));
+    else
+      addText(texts.view(id, digits));
+  }
+
   void addNumber(auto number) {
     char *next = reserve(maxNumberBytes + 1);
     endCell(std::to_chars(next, next + maxNumberBytes, number).ptr);
@@ -104,13 +112,12 @@ CsvText headingOf(const OutputColumns &columns) {
 
 CsvText linesOf(const OutputColumns &columns, const TextStore &texts, Range rows) {
   CsvText csv;
-  TextStore::Digits digits;
   for (std::size_t row = rows.first; row < rows.end(); ++row) {
     for (const OutputColumn &column : columns) {
       const std::size_t width = column.values.rowStride();
       if (column.isText)
         for (const TextId id : elementsOf(column.values).subspan(row * width, width))
-          csv.addText(texts.view(id, digits));
+          csv.addText(texts, id);
       else
         visitElements(column.values, [&](const auto *first) {
           for (const auto number : std::span(first + row * width, width))

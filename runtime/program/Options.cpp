@@ -9,6 +9,8 @@
 #include <charconv>
 #include <cmath>
 #include <cstdlib>
+#include <ranges>
+#include <span>
 
 namespace winnow::runtime {
 namespace {
@@ -52,6 +54,19 @@ void addParam(CLI::App &app, const nlohmann::json &param, Options::Value &value)
   option->description(help)->take_last();
 }
 
+/// As CLI11 takes them. It would give `--gold=` the next argument for its value, and not the empty
+/// one.
+std::vector<std::string> reversedArguments(std::span<const char *const> given) {
+  std::vector<std::string> arguments;
+  for (const std::string_view argument : std::views::reverse(given)) {
+    const bool isEmptied = argument.starts_with("--") && argument.find('=') == argument.size() - 1;
+    if (isEmptied)
+      arguments.emplace_back();
+    arguments.emplace_back(argument.substr(0, argument.size() - (isEmptied ? 1 : 0)));
+  }
+  return arguments;
+}
+
 } // namespace
 
 std::optional<int> Options::parse(const char *manifest, int argc, const char *const *argv) {
@@ -69,7 +84,7 @@ std::optional<int> Options::parse(const char *manifest, int argc, const char *co
     app.set_version_flag("--version", name + " (Winnow " WINNOW_VERSION ")");
 
   try {
-    app.parse(argc, argv);
+    app.parse(reversedArguments({argv + 1, argv + argc}));
     return std::nullopt;
   } catch (const CLI::ParseError &error) {
     return app.exit(error) == 0 ? EXIT_SUCCESS : wrongCallStatus;

@@ -16,7 +16,14 @@ std::string keyOf(std::string_view label) {
     return formatExactly(*number + 0.0);
   std::string key = fold(label);
   std::ranges::replace(key, ' ', '_');
+  if (key.size() > 1 && key.ends_with('.'))
+    key.pop_back();
   return key;
+}
+
+/// The shorter, or else the one in lower case.
+std::string plainerOf(std::string_view a, std::string_view b) {
+  return std::string(std::pair(b.size(), a) > std::pair(a.size(), b) ? a : b);
 }
 
 std::vector<std::string> countFrom(int first, std::size_t count) {
@@ -101,8 +108,8 @@ void ClassCoding::learn(std::span<const std::string> labels, bool areIndices,
     if (number) {
       numbers.push_back(*number);
     } else {
-      std::string &spelling = words[keyOf(label)];
-      spelling = std::max(spelling, std::string(trim(label))); // Lower case sorts last.
+      std::string &spelling = words.try_emplace(keyOf(label), trim(label)).first->second;
+      spelling = plainerOf(spelling, trim(label));
     }
   }
   if (!numbers.empty() && !words.empty())

@@ -2,9 +2,11 @@
 #ifndef WINNOW_RUNTIME_TABLES_DICTIONARY_H
 #define WINNOW_RUNTIME_TABLES_DICTIONARY_H
 
+#include <bit>
 #include <cstdint>
 #include <optional>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace winnow::runtime {
@@ -13,10 +15,12 @@ namespace winnow::runtime {
 class Dictionary {
 public:
   std::int32_t add(std::string_view text) {
-    std::int32_t &slot = slots[slotOf(text)];
-    if (slot != vacant)
-      return slot;
-    const auto number = slot = static_cast<std::int32_t>(entries.size());
+    const std::uint64_t key = keyOf(text);
+    Slot &slot = slots[positionOf(key, text)];
+    if (slot.number != vacant)
+      return slot.number;
+    const auto number = static_cast<std::int32_t>(entries.size());
+    slot = {key, number};
     entries.push_back(text);
     if (2 * entries.size() > slots.size())
       grow();
@@ -24,33 +28,48 @@ public:
   }
 
   [[nodiscard]] std::optional<std::int32_t> find(std::string_view text) const {
-    const std::int32_t slot = slots[slotOf(text)];
-    return slot == vacant ? std::nullopt : std::optional(slot);
+    const std::int32_t number = slots[positionOf(keyOf(text), text)].number;
+    return number == vacant ? std::nullopt : std::optional(number);
   }
 
   [[nodiscard]] const std::vector<std::string_view> &texts() const { return entries; }
 
 private:
   static constexpr std::int32_t vacant = -1;
+  static constexpr std::uint64_t hashed = std::uint64_t{1} << 63;
 
-  [[nodiscard]] std::size_t slotOf(std::string_view text) const {
-    std::uint64_t hash = 0; // Labels and ids are short, so a loop beats a call.
+  struct Slot {
+    std::uint64_t key = 0;
+    std::int32_t number = vacant;
+  };
+
+  /// A short text, as most labels and ids are, is its own key, and needs no further comparison.
+  static std::uint64_t keyOf(std::string_view text) {
+    if (text.size() >= sizeof hashed)
+      return std::hash<std::string_view>()(text) | hashed;
+    std::uint64_t key = 1;
     for (const char byte : text)
-      hash = (hash + static_cast<unsigned char>(byte)) * 0x9E3779B97F4A7C15;
-    const std::size_t mask = slots.size() - 1;
-    std::size_t slot = hash >> 32 & mask;
-    while (slots[slot] != vacant && entries[slots[slot]] != text)
-      slot = (slot + 1) & mask;
-    return slot;
+      key = key << 8 | static_cast<unsigned char>(byte);
+    return key;
+  }
+
+  [[nodiscard]] std::size_t positionOf(std::uint64_t key, std::string_view text) const {
+    std::size_t position = key * 0x9E3779B97F4A7C15 >> std::countl_zero(slots.size() - 1);
+    for (;; position = (position + 1) & (slots.size() - 1)) {
+      const Slot &slot = slots[position];
+      if (slot.number == vacant ||
+          (slot.key == key && (key < hashed || entries[slot.number] == text)))
+        return position;
+    }
   }
 
   void grow() {
-    slots.assign(4 * slots.size(), vacant);
-    for (std::int32_t number = 0; const std::string_view text : entries)
-      slots[slotOf(text)] = number++;
+    for (const Slot &slot : std::exchange(slots, std::vector<Slot>(2 * slots.size())))
+      if (slot.number != vacant)
+        slots[positionOf(slot.key, entries[slot.number])] = slot;
   }
 
-  std::vector<std::int32_t> slots = std::vector(64, vacant);
+  std::vector<Slot> slots = std::vector<Slot>(64);
   std::vector<std::string_view> entries;
 };
 

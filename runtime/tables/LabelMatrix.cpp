@@ -50,17 +50,16 @@ void LabelMatrix::teachClasses() {
 }
 
 void LabelMatrix::decode(std::span<std::int32_t> codes) {
-  const std::vector<std::int32_t> classes =
+  std::vector<std::int32_t> classes =
       coding.classesOf(labels, [&](std::size_t code) { return locate(code); });
   bool changes = false;
   for (std::size_t code = 0; code < classes.size(); ++code)
     changes |= !labels[code].empty() && std::cmp_not_equal(classes[code], code);
+  classes.insert(classes.begin(), -1);
   if (changes)
     inParallel(codes.size(), cellsPerTask, [&](Range range) {
-      std::vector table{-1};
-      table.insert(table.end(), classes.begin(), classes.end());
       for (std::int32_t &code : codes.subspan(range.first, range.count))
-        code = table[code + 1];
+        code = classes[code + 1];
     });
 }
 
@@ -111,13 +110,25 @@ void CellLabels::read(Range range, std::span<std::int32_t> codes) {
   std::vector<std::string_view> cells(range.count);
   Dictionary seen; // Spares most cells the lock.
   std::vector<std::int32_t> codesSeen;
+  // A table usually stores a repeated label once, so its address spares most cells the dictionary.
+  struct Recent {
+    std::string_view cell;
+    std::int32_t code = -1;
+  };
+  std::array<Recent, 256> recents;
   for (std::size_t column = 0; column < columns; ++column) {
     readCells(column, range, cells);
     for (std::size_t row = 0; row < range.count; ++row) {
-      const std::size_t number = seen.add(cells[row]);
-      if (number == codesSeen.size())
-        codesSeen.push_back(codeOf(cells[row]));
-      codes[row * columns + column] = codesSeen[number];
+      const std::string_view cell = cells[row];
+      const auto address = reinterpret_cast<std::uintptr_t>(cell.data());
+      Recent &recent = recents[(2 * address + cell.size()) % recents.size()];
+      if (recent.cell.data() != cell.data() || recent.cell.size() != cell.size()) {
+        const std::size_t number = seen.add(cell);
+        if (number == codesSeen.size())
+          codesSeen.push_back(codeOf(cell));
+        recent = {cell, codesSeen[number]};
+      }
+      codes[row * columns + column] = recent.code;
     }
   }
 }

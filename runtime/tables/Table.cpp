@@ -89,6 +89,9 @@ void Table::findHeader(std::string_view text, std::span<const Synonyms> wanted) 
   layout = findLayout(text, wanted);
   if (layout.headerRow == 0)
     fail("{}: the file is empty", path());
+  if (layout.names.front().starts_with("{\""))
+    fail("{}: row {} is JSON, but the rows above it are not; remove those", path(),
+         layout.headerRow);
   if (holdsData(layout.names))
     fail("{}: row {} holds only numbers; put a row with the columns' names above it", path(),
          layout.headerRow);

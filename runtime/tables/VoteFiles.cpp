@@ -35,9 +35,10 @@ struct Ids {
   Ids(const Table &table, std::size_t column) {
     numbers.reserve(table.rowCount());
     for (const std::string_view cell : table.read(column)) {
-      if (trim(cell).empty())
+      const std::string_view id = trim(cell);
+      if (id.empty())
         fail("{} is empty, but it must hold an id", table.placeOf(numbers.size(), column));
-      numbers.push_back(distinct.add(trim(cell)));
+      numbers.push_back(distinct.add(id));
     }
   }
 
@@ -206,6 +207,8 @@ private:
         fail("{} repeats the item {}; a table with a row for each vote needs the columns `item`, "
              "`worker` and `label`",
              table.placeOf(row, column), formatName(ids.distinct.texts()[ids.numbers[row]]));
+    if (fold(ids.distinct.texts().back()) == "total")
+      fail("{} starts a row of totals; remove it", table.placeOf(ids.numbers.size() - 1, column));
     return store.copy(ids.distinct.texts());
   }
 

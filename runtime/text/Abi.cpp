@@ -76,7 +76,7 @@ WinnowStatus winnow_characters(WinnowContext *context, const Tensor *texts, Tens
 }
 
 WinnowStatus winnow_words(WinnowContext *context, const Tensor *texts, Tensor *counts) {
-  return applyRule(context, texts, counts, [] { return countWords; });
+  return applyRule(context, texts, counts, [] { return WordCount(); });
 }
 
 WinnowStatus winnow_find_keywords(WinnowContext *context, const Tensor *texts,

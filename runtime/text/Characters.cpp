@@ -49,7 +49,7 @@ bool isWideWordCharacter(char32_t character) { return iswalnum_l(character, unic
 
 bool isSpace(char32_t character) {
   if (character < 0x80)
-    return isAsciiSpace(static_cast<char>(character));
+    return character == ' ' || (character >= '\t' && character <= '\r');
   constexpr std::u32string_view spaces = U"\u0085\u00A0\u1680\u2028\u2029\u202F\u205F\u3000";
   return character - 0x2000 <= 0xA || spaces.find(character) != std::u32string_view::npos;
 }
@@ -62,6 +62,8 @@ bool isAscii(std::string_view text) {
 }
 
 std::string_view trim(std::string_view text) {
+  if (text.empty() || (text.front() > ' ' && text.back() > ' '))
+    return text;
   for (std::string_view rest = text; !rest.empty() && isSpace(takeCharacter(rest));)
     text = rest;
   while (!text.empty()) {
@@ -79,9 +81,7 @@ std::string_view lowercase(std::string_view text, std::string &buffer) {
   if (isAscii(text)) {
     if (buffer.size() < text.size())
       buffer.resize(text.size());
-    std::ranges::transform(text, buffer.data(), [](char byte) {
-      return static_cast<char>(byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte);
-    });
+    std::ranges::transform(text, buffer.data(), lowerAscii);
     return {buffer.data(), text.size()};
   }
   buffer.clear();

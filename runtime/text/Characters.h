@@ -28,12 +28,14 @@ inline bool isWordCharacter(char32_t character) {
   return (character | 0x20) - 'a' < 26 || character - '0' < 10 || character == '_';
 }
 
-constexpr bool isAsciiSpace(char byte) { return byte == ' ' || (byte >= '\t' && byte <= '\r'); }
 bool isSpace(char32_t character);
 bool isAscii(std::string_view text);
 
 /// Without the spaces at its ends.
 std::string_view trim(std::string_view text);
+constexpr char lowerAscii(char byte) {
+  return static_cast<char>(byte >= 'A' && byte <= 'Z' ? byte | 0x20 : byte);
+}
 /// `text` in lower case. The result points into `buffer`.
 std::string_view lowercase(std::string_view text, std::string &buffer);
 /// Trimmed and in lower case, as names are compared.

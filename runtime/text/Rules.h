@@ -13,8 +13,15 @@
 namespace winnow::runtime {
 
 std::int32_t countCharacters(std::string_view text);
-/// Counts the runs of characters that are not spaces.
-std::int32_t countWords(std::string_view text);
+
+/// Counts the runs of characters that are not spaces. Each thread needs its own.
+class WordCount {
+public:
+  std::int32_t operator()(std::string_view text);
+
+private:
+  std::string padded;
+};
 
 /// Finds any of some keywords, whatever the letter case. Each thread needs its own.
 class KeywordSearch {
@@ -24,9 +31,13 @@ public:
   bool operator()(std::string_view text);
 
 private:
+  [[nodiscard]] bool isAt(std::string_view text, std::size_t position,
+                          std::string_view keyword) const;
+
   std::vector<std::string> keywords;
   bool isWhole;
-  std::string buffer;
+  bool areAscii = true;
+  std::string lowered, padded;
 };
 
 /// Finds a regular expression. Threads that shared one would contend for its cache of states.

@@ -54,6 +54,8 @@ TextId TextStore::adopt(std::span<const std::string_view> texts, Origin origin) 
 }
 
 std::string TextStore::string(TextId id) const {
+  if (id >= std::ssize(views))
+    fail("no text has the id {}", id);
   Digits digits;
   return std::string(view(id, digits));
 }

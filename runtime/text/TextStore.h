@@ -25,6 +25,7 @@ public:
   using Origin = std::function<std::string(std::size_t)>;
 
   static constexpr TextId numeral(std::size_t number) { return -1 - static_cast<TextId>(number); }
+  static constexpr std::int32_t numberOf(TextId numeral) { return -1 - numeral; }
 
   /// Stores a copy, unless this has stored the same text before.
   TextId intern(std::string_view text);
@@ -36,7 +37,7 @@ public:
 
   /// The result may point into `digits`.
   [[nodiscard]] std::string_view view(TextId id, Digits &digits) const {
-    return id < 0 ? spell(-1 - id, digits) : views[id];
+    return id < 0 ? spell(numberOf(id), digits) : views[id];
   }
   [[nodiscard]] std::string string(TextId id) const;
   [[nodiscard]] std::vector<std::string> strings(std::span<const TextId> ids) const;

@@ -1,0 +1,45 @@
+// What the readers of all formats share inside the module for tables.
+#ifndef WINNOW_RUNTIME_MODULES_STOREDTABLE_H
+#define WINNOW_RUNTIME_MODULES_STOREDTABLE_H
+
+#include "runtime/modules/StoredCells.h"
+
+#include <arrow/status.h>
+
+#include <memory>
+
+namespace winnow::runtime {
+
+class StoredTable : public DecodedTable {
+public:
+  /// A failure is left for `error` to give.
+  void decode(const EncodedTable &encoded);
+
+  [[nodiscard]] std::string_view error() const noexcept override { return message; }
+  [[nodiscard]] std::span<const std::string_view> names() const noexcept override {
+    return columnNames;
+  }
+  [[nodiscard]] std::span<const std::size_t> chunks() const noexcept override { return lengths; }
+  std::span<const Cells> column(std::size_t index) noexcept override;
+
+protected:
+  virtual arrow::Status read(const EncodedTable &encoded) = 0;
+  /// Fills in a column that `read` left without chunks.
+  virtual arrow::Status convert(std::size_t /*index*/) { return arrow::Status::OK(); }
+
+  std::vector<std::string_view> columnNames;
+  std::vector<std::size_t> lengths;
+  std::vector<std::vector<StoredCells>> columns; ///< Each has its chunks.
+
+private:
+  std::string message;
+  std::vector<std::vector<Cells>> views;
+};
+
+std::unique_ptr<StoredTable> makeDelimitedTable();
+/// For the formats whose columns have names and types: Parquet and JSON Lines.
+std::unique_ptr<StoredTable> makeTypedTable();
+
+} // namespace winnow::runtime
+
+#endif

@@ -1,0 +1,88 @@
+// Reads Parquet and JSON Lines, and turns a column into text when it is first asked for.
+#include "runtime/modules/StoredTable.h"
+
+#include <arrow/array/array_binary.h>
+#include <arrow/compute/cast.h>
+#include <arrow/io/memory.h>
+#include <arrow/json/reader.h>
+#include <arrow/record_batch.h>
+#include <arrow/table.h>
+#include <parquet/arrow/reader.h>
+
+namespace winnow::runtime {
+namespace {
+
+using TableResult = arrow::Result<std::shared_ptr<arrow::Table>>;
+
+/// No line of JSON may be longer.
+constexpr std::int32_t blockBytes = 1 << 22;
+constexpr std::int64_t chunkRows = 1 << 14;
+
+std::shared_ptr<arrow::io::BufferReader> open(std::string_view bytes) {
+  return std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes));
+}
+
+/// `texts` names fields whose type is not to be inferred.
+TableResult readJsonLines(std::string_view bytes, const arrow::FieldVector &texts = {}) {
+  arrow::json::ParseOptions parsing;
+  parsing.explicit_schema = arrow::schema(texts);
+  ARROW_ASSIGN_OR_RAISE(const auto reader,
+                        arrow::json::TableReader::Make(arrow::system_memory_pool(), open(bytes),
+                                                       {.block_size = blockBytes}, parsing));
+  ARROW_ASSIGN_OR_RAISE(auto table, reader->Read());
+
+  // Text that looks like a date must keep its spelling.
+  arrow::FieldVector dates;
+  for (const auto &field : table->fields())
+    if (field->type()->id() == arrow::Type::TIMESTAMP)
+      dates.push_back(field->WithType(arrow::utf8()));
+  return dates.empty() ? table : readJsonLines(bytes, dates);
+}
+
+TableResult readParquet(std::string_view bytes) {
+  ARROW_ASSIGN_OR_RAISE(const auto reader,
+                        parquet::arrow::OpenFile(open(bytes), arrow::system_memory_pool()));
+  reader->set_use_threads(true);
+  return reader->ReadTable();
+}
+
+class TypedTable : public StoredTable {
+  arrow::Status read(const EncodedTable &encoded) override {
+    const bool isParquet = encoded.format == EncodedTable::Format::Parquet;
+    ARROW_ASSIGN_OR_RAISE(table,
+                          isParquet ? readParquet(encoded.bytes) : readJsonLines(encoded.bytes));
+    arrow::TableBatchReader reader(*table);
+    reader.set_chunksize(chunkRows);
+    ARROW_ASSIGN_OR_RAISE(batches, reader.ToRecordBatches());
+    for (const auto &batch : batches)
+      lengths.push_back(batch->num_rows());
+    for (const auto &field : table->fields())
+      columnNames.emplace_back(field->name());
+    columns.resize(columnNames.size());
+    return arrow::Status::OK();
+  }
+
+  arrow::Status convert(std::size_t index) override {
+    columns[index].clear();
+    for (const auto &batch : batches) {
+      ARROW_ASSIGN_OR_RAISE(
+          const auto cast,
+          arrow::compute::Cast(*batch->column(static_cast<int>(index)), arrow::utf8()));
+      std::vector<std::string_view> cells;
+      cells.reserve(cast->length());
+      for (const auto &cell : static_cast<const arrow::StringArray &>(*cast))
+        cells.push_back(cell.value_or(""));
+      columns[index].emplace_back(cells);
+    }
+    return arrow::Status::OK();
+  }
+
+  std::shared_ptr<arrow::Table> table;
+  arrow::RecordBatchVector batches;
+};
+
+} // namespace
+
+std::unique_ptr<StoredTable> makeTypedTable() { return std::make_unique<TypedTable>(); }
+
+} // namespace winnow::runtime
