@@ -13,6 +13,7 @@ from pathlib import Path
 
 import label_issues
 import numpy as np
+import rules
 from cases import all_cases
 from timing import median_seconds
 
@@ -34,7 +35,7 @@ def parse_options():
         "--only",
         action="append",
         metavar="NAME",
-        help="cases to run, by a pattern: gce, 128x10, epoch, label_issues or compile; repeatable",
+        help="a pattern for cases: gce, 128x10, epoch, label_issues, rules or compile; repeatable",
     )
     parser.add_argument("--no-peers", action="store_true", help="time Winnow alone")
     parser.add_argument(
@@ -131,6 +132,22 @@ def compare_flagging(contenders):
         print(f"\nWinnow flags {ours.sum():,} rows, and the two differ on {differing:,}.")
 
 
+def compare_rules(contenders):
+    """Prints the time of labelling functions over texts, once the votes agree."""
+    results = []
+    with tempfile.TemporaryDirectory() as name:
+        rules.write_problem(Path(name))
+        for contender in contenders:
+            print(f"{contender}: rules", file=sys.stderr)
+            with fresh_process() as process:
+                results.append(process.submit(rules.APPLIERS[contender], Path(name)).result())
+    ours, *peers = results
+    if not all(np.array_equal(ours.results, theirs.results) for theirs in peers):
+        sys.exit("error: Winnow and Snorkel disagree on the rules' votes")
+    row = [f"7 rules, {rules.ROWS:,} texts", *cells([r.seconds for r in results], 1e-3)]
+    print_table(["Rules, ms", *contenders, *(["Snorkel / Winnow"] if peers else [])], [row])
+
+
 def describe_setup(threads, with_peers):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
     versions = [importlib.import_module("toolchain").winnow("--version").stdout.strip()]
@@ -151,7 +168,7 @@ def main():
         return not options.only or any(re.search(rf"\b(?:{x})\b", name) for x in options.only)
 
     cases = [case for case in all_cases(options.general) if is_chosen(case.name)]
-    if not (cases or any(map(is_chosen, ["epoch", "label_issues", "compile"]))):
+    if not (cases or any(map(is_chosen, ["epoch", "label_issues", "rules", "compile"]))):
         sys.exit("error: no case has that name")
 
     print(describe_setup(len(cores), not options.no_peers))
@@ -169,6 +186,8 @@ def main():
         print_table(["Whole job, ms", *columns], [["An epoch of co-teaching", *cells(times, 1e-3)]])
     if is_chosen("label_issues"):
         compare_flagging(["Winnow"] if options.no_peers else list(label_issues.FLAGGERS))
+    if is_chosen("rules"):
+        compare_rules(["Winnow"] if options.no_peers else list(rules.APPLIERS))
     if is_chosen("compile"):
         [times] = measure("Winnow", "measure_start", {"compile": []})
         row = ["coteaching.wn", *(figure(t / 1e-3) for t in times)]
