@@ -81,7 +81,7 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
   size_t inner = extents.size() - 1;
   while (llvm::is_contained(kept, inner))
     --inner;
-  int unrolled = turnsAtOnce(turns[inner].extent, threads[inner]);
+  int unrolled = block.isCuda() ? turnsAtOnce(turns[inner].extent, threads[inner]) : 1;
   turns[inner].extent = ceilDiv(turns[inner].extent, unrolled) * unrolled;
   RDom r = fillWithDomain(local, turns);
   // A position past the end is read and not counted, since a branch would keep the loads apart.
@@ -93,6 +93,9 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
     Expr position = local[loop] * threads[loop] + member / group % threads[loop];
     group *= threads[loop];
     counts = counts && position < extents[loop];
+    // PoCL takes exponential time over loops of unknown length that all threads run alike.
+    if (!block.isCuda() && sizeOf(extents[loop]) == unknownSize)
+      r.where(position < extents[loop]);
     local[loop] = min(position, extents[loop] - 1);
     if (loop < block.tiledAxes())
       counts = counts && block.isInside(loop, block.toGlobal({position}).front());
