@@ -16,6 +16,11 @@ def test_short_rows(schedules, random, rows):
 
 
 @pytest.mark.parametrize("rows", ROWS)
+def test_rows_that_share_a_warp(schedules, random, rows):
+    schedules.check("medium_rows", *batch(random, rows, 96))
+
+
+@pytest.mark.parametrize("rows", ROWS)
 def test_long_rows(schedules, random, rows):
     schedules.check("long_rows", *batch(random, rows, 1000))
 
