@@ -11,7 +11,7 @@ namespace winnow::runtime {
 class OutputFile {
 public:
   /// Makes the folders on the way.
-  explicit OutputFile(std::filesystem::path path);
+  explicit OutputFile(std::filesystem::path target);
   OutputFile(const OutputFile &) = delete;
   OutputFile &operator=(const OutputFile &) = delete;
   ~OutputFile();

@@ -118,6 +118,7 @@ void ClassCoding::learn(std::span<const std::string> labels, bool areIndices,
          locate(aWord), formatName(labels[aWord]), formatName(labels[aNumber]));
 
   std::vector<std::string> found;
+  found.reserve(words.size());
   for (const auto &[key, spelling] : words)
     found.push_back(spelling);
   if (words.empty())

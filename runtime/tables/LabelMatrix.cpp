@@ -92,8 +92,11 @@ CellLabels::CellLabels(const Table &table, const std::vector<std::optional<std::
           [&table, columns](std::size_t row, std::size_t column) {
             return table.placeOf(row, columns[column].value_or(0));
           }) {
-  // The first read of a column turns it into text, after which threads can share it.
-  inParallel(columns.size(), 1, [&](Range column) { readCells(column.first, {}, {}); });
+  std::vector<std::size_t> present;
+  for (const std::optional<std::size_t> &column : columns)
+    if (column)
+      present.push_back(*column);
+  table.prepare(present);
 }
 
 std::int32_t CellLabels::codeOf(std::string_view label) {

@@ -1,11 +1,17 @@
 #include "runtime/tables/Roles.h"
 
+#include "runtime/program/Failure.h"
+#include "runtime/program/Format.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace winnow::runtime {
 namespace {
+
+/// No source gives a different class to each of this many items.
+constexpr std::size_t rowsThatShowIds = 32;
 
 /// Each of `names`, alone and as in `task_id`.
 Synonyms withIds(const Synonyms &names) {
@@ -15,13 +21,35 @@ Synonyms withIds(const Synonyms &names) {
   return synonyms;
 }
 
+// In a wide table, the other names for these could be those of sources.
+Synonyms onlyItemColumn() { return withIds({"item", "task", "id"}); }
+Synonyms onlyGoldColumn() { return {"gold", "gold_label", "truth", "true_label"}; }
+
+bool endsWithId(std::string_view name) {
+  const std::string folded = fold(name);
+  return folded.ends_with("_id") || folded.ends_with(" id") || name.ends_with("Id");
+}
+
+bool holdsIds(const Table &table, std::size_t column) {
+  const std::string &name = table.names()[column];
+  if (table.rowCount() < rowsThatShowIds && !name.empty() && !endsWithId(name))
+    return false;
+  std::vector<std::string_view> cells(std::min(table.rowCount(), rowsThatShowIds));
+  table.read(column, {0, 0, cells.size()}, cells);
+  std::ranges::sort(cells);
+  return std::ranges::adjacent_find(cells) == cells.end();
+}
+
+bool isUnused(const Table &table, std::size_t column) {
+  return table.names()[column].empty() &&
+         std::ranges::all_of(table.read(column), &std::string_view::empty, trim);
+}
+
 } // namespace
 
 Synonyms itemColumn() {
   return withIds({"item", "task", "example", "instance", "question", "sample", "id"});
 }
-
-Synonyms wideItemColumn() { return withIds({"item", "task", "id"}); }
 
 Synonyms sourceColumn() {
   return withIds(
@@ -33,12 +61,9 @@ Synonyms labelColumn() {
 }
 
 Synonyms goldColumn() {
-  return {"gold", "gold_label", "truth", "true_label", "label", "answer", "class", "category", "y"};
-}
-
-bool endsWithId(std::string_view name) {
-  const std::string folded = fold(name);
-  return folded.ends_with("_id") || folded.ends_with(" id") || name.ends_with("Id");
+  Synonyms names = onlyGoldColumn();
+  names.insert(names.end(), {"label", "answer", "class", "category", "y"});
+  return names;
 }
 
 std::optional<std::size_t> findItems(const Table &table, std::size_t taken) {
@@ -46,6 +71,27 @@ std::optional<std::size_t> findItems(const Table &table, std::size_t taken) {
   for (std::size_t column = 0; !found && column < table.names().size(); ++column)
     if (column != taken && endsWithId(table.names()[column]))
       found = column;
+  return found;
+}
+
+WideColumns findWideColumns(const Table &table) {
+  std::vector<std::size_t> all(table.names().size());
+  std::iota(all.begin(), all.end(), 0);
+  table.prepare(all);
+
+  WideColumns found{table.find(onlyItemColumn()), {}};
+  const std::optional<std::size_t> gold = table.find(onlyGoldColumn());
+  for (const std::size_t column : all) {
+    if (column == found.items || column == gold || isUnused(table, column))
+      continue;
+    if (!holdsIds(table, column))
+      found.sources.push_back(column);
+    else if (!found.items ||
+             (table.names()[*found.items].empty() && endsWithId(table.names()[column])))
+      found.items = column;
+  }
+  if (found.sources.empty())
+    fail("{}: no column holds votes; the table has {}", table.path(), formatNames(table.names()));
   return found;
 }
 

@@ -178,6 +178,10 @@ bool Table::hasGaps() const {
                              [&](std::size_t count) { return count > 0 && count < full; });
 }
 
+void Table::prepare(std::span<const std::size_t> columns) const {
+  inParallel(columns.size(), 1, [&](Range index) { decoded->column(columns[index.first]); });
+}
+
 void Table::read(std::size_t column, Range rows, std::span<std::string_view> cells) const {
   const std::span<const Cells> chunks = decoded->column(column);
   if (chunks.empty())

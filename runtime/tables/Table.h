@@ -29,7 +29,8 @@ public:
   /// Whether a row that is not empty lacks a value under some name.
   [[nodiscard]] bool hasGaps() const;
 
-  /// Threads may read different columns at once, and any column that has been read before.
+  /// Turns columns into text, in parallel. Threads may then share them.
+  void prepare(std::span<const std::size_t> columns) const;
   void read(std::size_t column, Range rows, std::span<std::string_view> cells) const;
   [[nodiscard]] std::vector<std::string_view> read(std::size_t column) const;
 

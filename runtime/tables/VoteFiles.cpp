@@ -12,9 +12,6 @@
 namespace winnow::runtime {
 namespace {
 
-/// No source gives a different class to each of this many items.
-constexpr std::size_t rowsThatShowIds = 32;
-
 std::vector<TextId> numerals(std::size_t count) {
   std::vector<TextId> ids(count);
   for (std::size_t number = 0; number < count; ++number)
@@ -68,14 +65,6 @@ struct Ids {
   std::vector<std::int32_t> numbers; ///< For each row.
 };
 
-/// Whether the first rows of a column all differ.
-bool startsDistinct(const Table &table, std::size_t column) {
-  std::vector<std::string_view> cells(std::min(table.rowCount(), rowsThatShowIds));
-  table.read(column, {0, 0, cells.size()}, cells);
-  std::ranges::sort(cells);
-  return std::ranges::adjacent_find(cells) == cells.end();
-}
-
 class VoteReader {
 public:
   VoteReader(std::span<const TextId> sources, ClassCoding &coding, TextStore &store,
@@ -122,9 +111,9 @@ private:
   VoteNames readLong(Table &table) {
     const std::size_t sourcesAt = table.require(sourceColumn());
     const std::size_t labelsAt = table.require(labelColumn());
-    const std::size_t itemsAt = requireItems(table, sourcesAt);
+    const std::optional<std::size_t> itemsAt = findItems(table, sourcesAt);
     table.dropEmptyRows();
-    Ids items(table, itemsAt);
+    Ids items(table, itemsAt ? *itemsAt : table.require(itemColumn()));
     Ids sources(table, sourcesAt);
     VoteNames names{store.copy(items.sort()),
                     known.empty() ? store.copy(sources.sort()) : store.intern(known)};
@@ -149,28 +138,9 @@ private:
     return names;
   }
 
-  static std::size_t requireItems(const Table &table, std::size_t sourcesAt) {
-    const std::optional<std::size_t> found = findItems(table, sourcesAt);
-    return found ? *found : table.require(itemColumn());
-  }
-
   VoteNames readWide(Table &table) {
     const bool hadEmptyRows = table.dropEmptyRows();
-    std::optional<std::size_t> itemsAt = table.find(wideItemColumn());
-    std::vector<std::size_t> sourcesAt;
-    for (std::size_t column = 0; column < table.names().size(); ++column) {
-      const std::string &name = table.names()[column];
-      const bool mayHoldIds =
-          name.empty() || endsWithId(name) || table.rowCount() >= rowsThatShowIds;
-      if (column == itemsAt || (name.empty() && isEmpty(table, column)))
-        continue;
-      if (!mayHoldIds || !startsDistinct(table, column))
-        sourcesAt.push_back(column);
-      else if (!itemsAt || (table.names()[*itemsAt].empty() && endsWithId(name)))
-        itemsAt = column;
-    }
-    if (sourcesAt.empty())
-      fail("{}: no column holds votes; the table has {}", table.path(), formatNames(table.names()));
+    const auto [itemsAt, sourcesAt] = findWideColumns(table);
     // Where an empty cell abstains, an empty row is an item with no votes.
     if (hadEmptyRows && !itemsAt && table.hasGaps())
       table.restoreRows();
@@ -194,10 +164,6 @@ private:
     CellLabels matrix(table, columns, coding);
     storeVotes(matrix, arrays);
     return names;
-  }
-
-  static bool isEmpty(const Table &table, std::size_t column) {
-    return std::ranges::all_of(table.read(column), &std::string_view::empty, trim);
   }
 
   std::vector<TextId> itemsOf(const Table &table, std::size_t column) {

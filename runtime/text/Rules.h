@@ -27,7 +27,7 @@ private:
 class KeywordSearch {
 public:
   /// With `isWhole`, a keyword must not be part of a longer word.
-  KeywordSearch(std::vector<std::string> keywords, bool isWhole);
+  KeywordSearch(std::vector<std::string> wanted, bool isWhole);
   bool operator()(std::string_view text);
 
 private:
