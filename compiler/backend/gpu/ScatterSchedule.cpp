@@ -11,7 +11,8 @@ using ir::gpuBlockThreads;
 constexpr int mostSharedBins = 4096;
 constexpr int updatesPerThread = 16;
 
-/// Threads that would add nothing do not queue for their element.
+/// Threads that would add nothing do not queue for their element. Halide may read `update` even
+/// where the domain has ended.
 void skipZeros(RDom &domain, const Expr &update) {
   domain.where(reinterpret(UInt(update.type().bits()), update) != 0);
 }
@@ -55,7 +56,7 @@ void countInBlocks(Block &block, const Algorithm::Scatter &scatter, const Expr &
       .reorder(turn, thread)
       .gpu_threads(thread)
       .gpu_blocks(all.y);
-  block.share(counts, {bins}, LoopLevel(total, all.y));
+  block.share(counts, {ceilDiv(bins, gpuBlockThreads) * gpuBlockThreads}, LoopLevel(total, all.y));
 }
 
 } // namespace
@@ -70,7 +71,6 @@ void scheduleScatter(Block &block, ir::ScatterOp stage) {
       sizeOf(shape.front()) <= mostSharedBins) {
     countInBlocks(block, scatter, shape.front());
   } else {
-    skipZeros(scatter.domain, scatter.update);
     total(scatter.target) += scatter.update;
     useThreads(total.update().atomic(/*override_associativity_test=*/true),
                loopsOf(scatter.domain));
