@@ -16,7 +16,7 @@ IMPORTED = {
 LIBRARIES = [spec for spec, text in SPECS.items() if re.search("^export ", text, re.M)]
 PROGRAMS = [spec for spec in SPECS if spec not in IMPORTED and spec not in LIBRARIES]
 
-CLASSES, PIXELS, TEST_ROWS = 10, (28, 28), 500
+CLASSES, PIXELS, TEST_ROWS, SOURCES = 10, (28, 28), 500, 7
 ONE_BATCH, MANY_BATCHES = 100, 2000
 
 # The file in `write_inputs` that serves for an option. An example that needs another adds it.
@@ -26,6 +26,7 @@ FILES = {
     "labels": "labels.npy",
     "probabilities": "probabilities.npy",
     "test-features": "test-features.npy",
+    "votes": "votes.npy",
 }
 
 
@@ -58,6 +59,8 @@ def write_inputs(folder, rows):
     np.save(folder / FILES["test-features"], test_x[:, :64].astype(np.float32))
     odds = np.exp(4 * np.eye(CLASSES)[truth] + random.normal(0, 1, (rows, CLASSES)))
     np.save(folder / FILES["probabilities"], (odds / odds.sum(1)[:, None]).astype(np.float32))
+    votes = (truth[:, None] + (random.random((rows, SOURCES)) < 0.2)) % CLASSES
+    np.save(folder / FILES["votes"], np.where(random.random(votes.shape) < 0.3, -1, votes))
 
 
 def options_for(spec, rows, epochs=None):
