@@ -85,9 +85,10 @@ Var Block::spread(Stage stage, const Vars &vars, const Exprs &extents) const {
   const Var &column = vars.back();
   const Var &row = vars[vars.size() - 2];
   Expr rows = extents[vars.size() - 2];
-  for (size_t outer = vars.size() - 2; outer-- > 0;) {
-    stage.fuse(row, vars[outer], row);
-    rows *= extents[outer];
+  // Halide loses track of bounds through more fused loops, so each thread runs the outer ones.
+  if (vars.size() > 2) {
+    stage.fuse(row, vars[vars.size() - 3], row);
+    rows *= extents[vars.size() - 3];
   }
   // Each turn takes whole rows, so a thread keeps its column and its addresses need no division.
   int64_t width = sizeOf(extents.back());
@@ -100,8 +101,10 @@ Var Block::spread(Stage stage, const Vars &vars, const Exprs &extents) const {
   stage.split(column, column, lane, lanes, TailStrategy::GuardWithIf)
       .split(row, turn, group, rowsAtOnce, TailStrategy::GuardWithIf)
       .reorder(turn, column, lane, group)
-      .fuse(lane, group, thread)
-      .gpu_threads(thread);
+      .fuse(lane, group, thread);
+  for (size_t outer = std::max<size_t>(vars.size(), 3) - 3; outer-- > 0;)
+    stage.reorder(vars[outer], thread);
+  stage.gpu_threads(thread);
   Expr turns = ceilDiv(rows, rowsAtOnce);
   unrollIfShort(stage, turn, turns);
   if (width == unknownSize && isCuda()) {
