@@ -10,8 +10,9 @@ namespace {
 
 /// A kernel clamps its position along an empty axis to 0, and may still read along later axes.
 std::int64_t readableElements(Shape shape) {
-  const auto lastEmpty = std::find(shape.rbegin(), shape.rend(), 0);
-  return countElements(shape.last(lastEmpty - shape.rbegin()));
+  while (std::ranges::count(shape, 0) > 0)
+    shape = shape.subspan(1);
+  return countElements(shape);
 }
 
 } // namespace
