@@ -6,6 +6,7 @@
 #include "compiler/backend/gpu/Block.h"
 #include "compiler/backend/gpu/Passes.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -28,7 +29,13 @@ struct Variant {
   Halide::Target target;
 };
 
-std::vector<Variant> variantsFor(winnow::Target target, llvm::ArrayRef<Isa> isas) {
+bool countsBits(ir::KernelOp kernel) {
+  return kernel.walk([](mlir::math::CtPopOp) { return mlir::WalkResult::interrupt(); })
+      .wasInterrupted();
+}
+
+std::vector<Variant> variantsFor(ir::KernelOp kernel, winnow::Target target,
+                                 llvm::ArrayRef<Isa> isas) {
   // The host has checked shapes, and the runtime owns threads and memory.
   auto with = [](const std::string &features) {
     return Halide::Target("x86-64-linux-no_runtime-no_asserts-no_bounds_query" + features);
@@ -39,14 +46,20 @@ std::vector<Variant> variantsFor(winnow::Target target, llvm::ArrayRef<Isa> isas
   if (target == winnow::Target::OpenCl)
     return {{.slot = 0, .suffix = "_opencl", .target = with("-opencl-cl_doubles-cl_atomics64")}};
   const std::string avx2 = "-sse41-avx-avx2-fma-f16c";
+  const std::string avx512 = avx2 + "-avx512-avx512_skylake";
   const std::array<Variant, runtime::isaCount> all{{
       {.slot = 0, .suffix = "_baseline", .target = with("")},
       {.slot = 1, .suffix = "_avx2", .target = with(avx2)},
-      {.slot = 2, .suffix = "_avx512", .target = with(avx2 + "-avx512-avx512_skylake")},
+      {.slot = 2, .suffix = "_avx512", .target = with(avx512)},
+      {.slot = 3, .suffix = "_popcount", .target = with(avx512 + "-avx512_cannonlake-avx512_zen4")},
   }};
   std::vector<Variant> variants;
-  for (Isa isa : isas)
-    variants.push_back(all[static_cast<size_t>(isa)]);
+  for (Isa isa : isas) {
+    const Variant &variant =
+        all[static_cast<size_t>(countsBits(kernel) ? isa : std::min(isa, Isa::Avx512))];
+    if (variants.empty() || variants.back().slot != variant.slot)
+      variants.push_back(variant);
+  }
   return variants;
 }
 
@@ -121,29 +134,28 @@ std::vector<std::string> compileKernels(mlir::ModuleOp module, winnow::Target ta
   llvm::stable_sort(kernels, [](ir::KernelOp a, ir::KernelOp b) {
     return a.getBody().front().getOperations().size() > b.getBody().front().getOperations().size();
   });
-  std::vector<Variant> variants = variantsFor(target, isas);
-  std::vector<std::string> objects(kernels.size() * variants.size());
-  inParallel(objects.size(), [&](size_t job) {
-    objects[job] =
-        objectCode(lower(kernels[job / variants.size()], variants[job % variants.size()]));
-  });
-
+  std::vector<std::pair<ir::KernelOp, Variant>> jobs;
   for (ir::KernelOp kernel : kernels) {
     std::array<std::string, runtime::isaCount> symbols;
-    for (const Variant &variant : variants)
+    for (const Variant &variant : variantsFor(kernel, target, isas)) {
       symbols[variant.slot] = kernel.getSymName().str() + variant.suffix + "_argv";
+      jobs.emplace_back(kernel, variant);
+    }
     kernel->setAttr("variants", mlir::Builder(kernel).getStrArrayAttr(
                                     llvm::to_vector_of<llvm::StringRef>(symbols)));
   }
+  std::vector<std::string> objects(jobs.size());
+  inParallel(jobs.size(),
+             [&](size_t job) { objects[job] = objectCode(std::apply(lower, jobs[job])); });
   return objects;
 }
 
 void printKernels(mlir::ModuleOp module, winnow::Target target, llvm::ArrayRef<Isa> isas,
                   std::ostream &out) {
   auto kernels = llvm::to_vector(module.getOps<ir::KernelOp>());
-  Variant variant = variantsFor(target, isas).back();
   std::vector<std::ostringstream> texts(kernels.size());
   inParallel(kernels.size(), [&](size_t which) {
+    Variant variant = variantsFor(kernels[which], target, isas).back();
     Module lowered = lower(kernels[which], variant);
     std::ostringstream &text = texts[which];
     if (!variant.target.has_gpu_feature())

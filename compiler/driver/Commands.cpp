@@ -22,7 +22,7 @@ namespace {
 namespace fs = std::filesystem;
 using runtime::Isa;
 
-std::vector<Isa> everyIsa() { return {Isa::Baseline, Isa::Avx2, Isa::Avx512}; }
+std::vector<Isa> everyIsa() { return {Isa::Baseline, Isa::Avx2, Isa::Avx512, Isa::Avx512Popcount}; }
 
 template <typename... Kinds>
 bool hasStatement(const ast::Module &module) {

@@ -25,7 +25,7 @@ namespace winnow::ir {
 
 namespace {
 
-constexpr int isaCount = 3;
+constexpr int isaCount = 4;
 /// A tile of rows takes a microsecond or two, about as long as waking another thread.
 constexpr int rowTilesPerThread = 2;
 

@@ -16,9 +16,10 @@ namespace winnow::runtime {
 /// contiguous. So are the others, unless it borrows the caller's padded rows.
 struct Tensor;
 
-/// The instruction sets that each kernel is compiled for, best last.
-enum class Isa : std::uint8_t { Baseline, Avx2, Avx512 };
-inline constexpr int isaCount = 3;
+/// The instruction sets that each kernel is compiled for, best last. The last, of Zen 4 and
+/// Sapphire Rapids, is only for kernels that count bits.
+enum class Isa : std::uint8_t { Baseline, Avx2, Avx512, Avx512Popcount };
+inline constexpr int isaCount = 4;
 
 /// A Halide pipeline that computes one tile, through its argv entry point. Its arguments are the
 /// scratch handle, the tile (begin and extent along axis 0, then along axis 1; four i32), the

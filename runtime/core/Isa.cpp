@@ -15,7 +15,11 @@ Isa detectIsa() {
     return Isa::Baseline;
   if (cap == "avx2" || !__builtin_cpu_supports("x86-64-v4"))
     return Isa::Avx2;
-  return Isa::Avx512;
+  const bool isLikeZen4 =
+      __builtin_cpu_supports("avx512vpopcntdq") && __builtin_cpu_supports("avx512bf16") &&
+      __builtin_cpu_supports("avx512bitalg") && __builtin_cpu_supports("avx512vbmi2") &&
+      __builtin_cpu_supports("avx512vnni") && __builtin_cpu_supports("gfni");
+  return cap == "avx512" || !isLikeZen4 ? Isa::Avx512 : Isa::Avx512Popcount;
 }
 
 } // namespace

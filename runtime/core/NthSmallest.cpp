@@ -157,6 +157,7 @@ WinnowStatus nthSmallest(WinnowContext &context, const Tensor &values, std::int3
     position = positionWithAvx2(selector, place);
     break;
   case Isa::Avx512:
+  case Isa::Avx512Popcount:
     position = positionWithAvx512(selector, place);
     break;
   }

@@ -188,6 +188,7 @@ TEST_F(Launches, PickTheBestVariantThatIsCompiled) {
   EXPECT_THAT(run(), HasSubstr("Halide error 100"));
   kernel.variants[1] = [](void **) { return 101; };
   kernel.variants[2] = [](void **) { return 102; };
+  kernel.variants[3] = [](void **) { return 103; };
   EXPECT_THAT(run(), HasSubstr(std::to_string(100 + static_cast<int>(hostIsa()))));
 }
 
@@ -196,6 +197,7 @@ TEST_F(Launches, StayUnderTheCapInTheEnvironment) {
   const std::string cap = setting ? setting : "";
   EXPECT_TRUE(cap != "baseline" || hostIsa() == Isa::Baseline);
   EXPECT_TRUE(cap != "avx2" || hostIsa() <= Isa::Avx2);
+  EXPECT_TRUE(cap != "avx512" || hostIsa() <= Isa::Avx512);
 }
 
 } // namespace

@@ -12,6 +12,8 @@ using mlir::linalg::GenericOp;
 using Padding = Algorithm::Padding;
 
 constexpr int rowsAhead = 8;
+constexpr int narrowestVector = 4;
+constexpr size_t mostScalarOps = 24;
 
 class Scheduler {
 public:
@@ -76,6 +78,11 @@ private:
     Func map("map");
     map(reversed(vars)) = algorithm.evaluate(stage, ir::elementOf(stage), loops, overrun);
     if (!overrun) {
+      // A vector that gathers costs as much when it is all but empty.
+      if (vars.size() > 1 && !stage.getBody()->getOps<mlir::tensor::ExtractOp>().empty() &&
+          stage.getBody()->getOperations().size() <= mostScalarOps)
+        if (Expr width = algorithm.loopExtents(stage).back(); !Internal::is_const(width))
+          map.specialize(width <= narrowestVector);
       vectorizeLastAxis(map, vars);
       prefetchNextTile(map, stage, vars);
       return map;

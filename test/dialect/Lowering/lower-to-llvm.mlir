@@ -2,7 +2,7 @@
 
 !vector = tensor<?xf32>
 
-winnow.kernel @same rows attributes {variants = ["same_baseline", "", "same_avx512"]} {
+winnow.kernel @same rows attributes {variants = ["same_baseline", "", "same_avx512", ""]} {
 ^bb0(%n: i32, %x: !vector):
   winnow.yield %x : !vector
 }
