@@ -27,6 +27,9 @@ dependencies:
   - opencl-headers
   - dlpack
   - eigen
+  - openblas
+  - libboost-headers
+  - mpfr
   - nlohmann_json
   - xxhash
   - python=3.12
