@@ -34,8 +34,8 @@ bool hasShortRows(KernelKind kind, ArrayRef<Operation *> stages) {
   bool hasMatrix = false;
   for (Operation *stage : stages) {
     for (Value extent : extentsWithinRow(stage)) {
-      if (constantValue(extent).value_or(INFINITY) > longestShortRow ||
-          !isa<linalg::GenericOp>(stage))
+      const double length = constantValue(extent).value_or(INFINITY);
+      if (length == 0 || length > longestShortRow || !isa<linalg::GenericOp>(stage))
         return false;
       hasMatrix = true;
     }

@@ -46,7 +46,11 @@ void Tensor::show(WinnowType type, Shape shape, void *elements, WinnowDevice dev
 }
 
 bool Tensor::own(WinnowType type, Shape shape) {
-  if (!memory.reserve(countElements(shape) * sizeOf(type))) {
+  // Kernels clamp an index into an empty axis to 0, and then reach all the axes that follow it.
+  std::size_t reached = 0;
+  for (std::size_t axis = 0; axis < shape.size(); ++axis)
+    reached = shape[axis] == 0 ? axis + 1 : reached;
+  if (!memory.reserve(countElements(shape.subspan(reached)) * sizeOf(type))) {
     clear();
     return false;
   }
