@@ -164,9 +164,15 @@ SmallVector<Access> accessesOf(Operation *stage) {
 unsigned innermostLoop(Operation *stage) {
   auto loop = static_cast<unsigned>(loopExtents(stage).size() - 1);
   size_t widest = 0;
+  // Where all are as wide, an array that every row reads again has the say.
+  bool isShared = false;
   for (const Access &access : accessesOf(stage)) {
-    if (access.loops.size() > widest && access.loops.back()) {
+    const bool wins =
+        access.loops.size() > widest || (access.loops.size() == widest && widest > 1 && !isShared &&
+                                         !llvm::is_contained(access.loops, 0U));
+    if (wins && access.loops.back()) {
       widest = access.loops.size();
+      isShared = !llvm::is_contained(access.loops, 0U);
       loop = access.loops.back().value_or(loop);
     }
   }

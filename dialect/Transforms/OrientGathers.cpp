@@ -2,6 +2,8 @@
 #include "dialect/Support/Stages.h"
 #include "dialect/Support/Terms.h"
 
+#include <cmath>
+
 using namespace mlir;
 
 namespace winnow::ir {
@@ -10,6 +12,33 @@ namespace winnow::ir {
 #include "dialect/Passes.h.inc"
 
 namespace {
+
+/// In a difference of each row `x[i]` and each row `y[j]`, vectors run best along j, since the rows
+/// are short and then summed. That reads `y` by columns.
+void orientPairing(TermBuilder &terms, MapOp map) {
+  constexpr int vectorLanes = 16;
+  if (map.getFn() != Fn::Sub || map.getExtents().size() < 3 || targetsGpu(map))
+    return;
+  terms.moveTo(map);
+  Node node = terms.open(map);
+  Axis within = node.axes.back();
+  Axis across = node.axes.end()[-2];
+  if (std::fmod(constantValue(within->extent).value_or(1), vectorLanes) == 0)
+    return;
+  for (size_t which : {0, 1}) {
+    Term &shared = node.inputs[which];
+    const Term &own = node.inputs[1 - which];
+    if (shared.has(node.axes.front()) || !own.has(within) || own.has(across) ||
+        !shared.has(across) || shared.axes.back() != within)
+      continue;
+    Axes swapped = without(shared.axes, across);
+    swapped.push_back(across);
+    shared = {terms.materialize(shared, swapped), swapped};
+    terms.replace(node, terms.map(Fn::Sub, node.inputs));
+    map.erase();
+    return;
+  }
+}
 
 struct OrientGathers : impl::OrientGathersBase<OrientGathers> {
   void runOnOperation() override {
@@ -30,6 +59,8 @@ struct OrientGathers : impl::OrientGathersBase<OrientGathers> {
                     terms.gather({terms.materialize(matrix, swapped), swapped}, node.bindings()));
       gather.erase();
     }
+    for (MapOp map : collect<MapOp>(getOperation()))
+      orientPairing(terms, map);
   }
 };
 
