@@ -42,15 +42,25 @@ struct State {
   }
 };
 
+std::vector<Learner> learnersOf(Evaluator &e, const ast::Train &statement, Scope &scope) {
+  std::vector<Learner> learners;
+  learners.reserve(statement.models.size());
+  for (const ast::Name &name : statement.models)
+    learners.emplace_back(e, name, scope);
+  return learners;
+}
+
 class Trainer {
 public:
   Trainer(Evaluator &evaluator, const ast::Train &statement, Scope &scope)
       : e(evaluator), statement(statement), clauses(statement.clauses), site(evaluator.here()),
-        outer(scope), data(evaluator, statement, scope) {
-    for (const ast::Name &name : statement.models)
-      learners.emplace_back(e, name, outer);
-    if (llvm::none_of(learners, std::mem_fn(&Learner::isModel)))
-      e.fail("a parameter is learned beside a model, as in `train m, {0} on ...`", title());
+        outer(scope), learners(learnersOf(evaluator, statement, scope)),
+        models(llvm::count_if(learners, std::mem_fn(&Learner::isModel))),
+        data(evaluator, statement, scope, models > 0) {
+    e.moveTo(site);
+    if (models == 0 && (clauses.select || clauses.ignore || !clauses.remembered.empty()))
+      e.fail("`select`, `ignore` and `remember` need a model, as in `train m, {0} on ...`",
+             title());
   }
 
   void run() {
@@ -216,14 +226,39 @@ private:
     return logits;
   }
 
+  /// The objective of the models, if there are any, with its memories updated and its rows chosen.
+  std::optional<Objective> objectiveFor(const Record &batch, ArrayRef<Array> logits, Scope &scope,
+                                        Record &remembered) {
+    if (models == 0)
+      return std::nullopt;
+    Objective objective(e, clauses, scope, e.toArray(*batch.find("y")));
+    remembered = objective.remember(logits);
+    objective.select(logits);
+    return objective;
+  }
+
+  /// What parameters minimise when there is no model: the mean of the clause's numbers.
+  Array lossOfParameters(Scope &scope) {
+    llvm::SaveAndRestore restore(e.around.isLearning, true);
+    Object given = e.evaluate(*clauses.minimize, scope);
+    e.moveTo(clauses.minimize->span);
+    if (given.as<Function>() != nullptr || given.as<Record>() != nullptr)
+      e.fail("without a model, `minimize` takes numbers; a loss needs one, as in "
+             "`train m, {0} on ...`",
+             title());
+    Array loss = e.stored(e.toArray(e.callLibrary("mean", {{given}})));
+    e.require({e.terms.isFinite(loss.term), loss.dims},
+              {e.text("the loss diverged: it is "), loss});
+    return loss;
+  }
+
   void step(State &state, Scope &scope, const Array &positions) {
     Record batch = enterBatch(state, scope, positions);
     Object variables = mapArrays(state.weights, [&](const Array &x) { return e.makeVariable(x); });
     std::vector<Array> logits = forward(variables, batch, scope);
-    Objective objective(e, clauses, scope, e.toArray(*batch.find("y")));
-    Record remembered = objective.remember(logits);
-    objective.select(logits);
-    Array loss = objective.total(objective.charge(logits));
+    Record remembered;
+    std::optional<Objective> objective = objectiveFor(batch, logits, scope, remembered);
+    Array loss = objective ? objective->total(objective->charge(logits)) : lossOfParameters(scope);
     descend(state, e.gradients(loss, arraysIn(variables)), scope);
     for (auto [name, values] : llvm::zip(remembered.names, remembered.values))
       state.memory.set(name, data.put(std::get<Array>(*state.memory.find(name)), positions,
@@ -270,13 +305,12 @@ private:
     ir::Axis taken = e.terms.axis(e.terms.map(Fn::Min, {data.rows, batchSize}).value);
     Record batch = enterBatch(state, scope, Array(e.terms.iota(taken), taken, data.rows));
     std::vector<Array> logits = forward(state.weights, batch, scope);
-    Objective objective(e, clauses, scope, e.toArray(*batch.find("y")));
-    objective.remember(logits);
-    objective.select(logits);
+    Record remembered;
+    std::optional<Objective> objective = objectiveFor(batch, logits, scope, remembered);
     e.moveTo(site);
     checkGradient(e, "train " + title(), arraysIn(state.weights), [&](ArrayRef<Array> point) {
-      return objective.total(
-          objective.charge(forward(withArrays(state.weights, point), batch, scope)));
+      logits = forward(withArrays(state.weights, point), batch, scope);
+      return objective ? objective->total(objective->charge(logits)) : lossOfParameters(scope);
     });
   }
 
@@ -303,8 +337,8 @@ private:
   }
 
   void reportLoss(const Array &sum) {
-    auto models = static_cast<double>(llvm::count_if(learners, std::mem_fn(&Learner::isModel)));
-    Array terms = e.apply(Fn::Mul, {Array(data.rows), e.number(models)});
+    Array terms =
+        e.apply(Fn::Mul, {Array(data.rows), e.number(std::max(static_cast<double>(models), 1.0))});
     reportFigure(e, "loss", e.apply(Fn::Div, {Array(e.toHost(sum, "the loss")), terms}));
   }
 
@@ -336,8 +370,9 @@ private:
   const ast::Clauses &clauses;
   Span site;
   Scope &outer;
-  TrainingData data;
   std::vector<Learner> learners;
+  ptrdiff_t models;
+  TrainingData data;
 };
 
 } // namespace

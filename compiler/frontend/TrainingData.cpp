@@ -21,22 +21,26 @@ Value countClasses(Evaluator &e, const Array &labels) {
   return e.classes;
 }
 
-TrainingData::TrainingData(Evaluator &evaluator, const ast::Train &statement, Scope &scope)
+TrainingData::TrainingData(Evaluator &evaluator, const ast::Train &statement, Scope &scope,
+                           bool isForModels)
     : e(evaluator) {
   Object given = e.evaluate(*statement.data, scope);
   e.moveTo(statement.data->span);
-  fields = e.expect<Record>(given, "data with features `x` and labels `y`");
+  fields = e.expect<Record>(given, isForModels ? "data with features `x` and labels `y`"
+                                               : "data, which is a record of arrays");
+  if (!isForModels) {
+    if (fields.names.empty() || toElements(e, fields.values.front()).rank() == 0)
+      e.fail("the first field of the data must have a row for each example");
+    countRows(toElements(e, fields.values.front()), fields.names.front());
+    features = classes = e.integer(0).term.value;
+    return;
+  }
   Array x = e.toArray(e.field(fields, "x"));
   Array y = e.toArray(e.field(fields, "y"));
   if (x.rank() != 2)
     e.fail("the features `x` must be a matrix with a row for each example, not {0}", e.describe(x));
-  rows = x.dims[0]->extent;
+  countRows(x, "x");
   features = x.dims[1]->extent;
-  for (auto [name, value] : llvm::zip(fields.names, fields.values))
-    if (Array column = toElements(e, value); column.rank() > 0)
-      requireRows(column, name);
-  e.require(e.apply(Fn::Lt, {e.integer(0), Array(rows)}),
-            {e.text("there are no rows to train on")});
   x = e.toFloat(x);
   requireFinite(e, x, "a feature is NaN or infinite");
   fields.set("x", x);
@@ -49,11 +53,21 @@ TrainingData::TrainingData(Evaluator &evaluator, const ast::Train &statement, Sc
     fields.set("y", e.checkLabels(y, classes));
 }
 
+void TrainingData::countRows(const Array &column, const std::string &name) {
+  rows = column.dims[0]->extent;
+  counted = name;
+  for (auto [field, value] : llvm::zip(fields.names, fields.values))
+    if (Array other = toElements(e, value); other.rank() > 0)
+      requireRows(other, field);
+  e.require(e.apply(Fn::Lt, {e.integer(0), Array(rows)}),
+            {e.text("there are no rows to train on")});
+}
+
 void TrainingData::requireRows(const Array &column, const std::string &name) {
   if (column.rank() == 0)
     e.fail("`{0}` must have a row for each example, but it is {1}", name, e.describe(column));
   e.unify(rows, column.dims[0]->extent,
-          [&] { return "`x` and `" + name + "` must have the same number of rows"; });
+          [&] { return "`" + counted + "` and `" + name + "` must have the same number of rows"; });
 }
 
 Record TrainingData::take(const Array &positions) {

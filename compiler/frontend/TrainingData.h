@@ -8,7 +8,8 @@ namespace winnow::frontend {
 
 class TrainingData {
 public:
-  TrainingData(Evaluator &evaluator, const ast::Train &statement, Scope &scope);
+  /// Only models need features and labels. Without them there are 0 features and 0 classes.
+  TrainingData(Evaluator &evaluator, const ast::Train &statement, Scope &scope, bool isForModels);
 
   /// Every field at the rows `positions`.
   Record take(const Array &positions);
@@ -24,8 +25,11 @@ public:
   mlir::Value classes;
 
 private:
+  void countRows(const Array &column, const std::string &name);
+
   Evaluator &e;
   Record fields;
+  std::string counted; ///< The field that gave the number of rows.
 };
 
 /// The number of classes. If the spec has not stated it, `labels` give it from here on.
