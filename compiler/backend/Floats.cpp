@@ -1,5 +1,6 @@
 #include "compiler/backend/Floats.h"
 
+#include <array>
 #include <numbers>
 
 using namespace Halide;
@@ -68,6 +69,36 @@ Expr expSlope(const Expr &r, const Format &f, double factor) {
   for (double &coefficient : coefficients)
     coefficient *= factor;
   return polynomial(r, coefficients);
+}
+
+/// sin(x + quarters * pi / 2).
+Expr sine(const Expr &x, int quarters) {
+  Format f(x.type());
+  // x = n pi / 2 + r. The first two parts of pi / 2 have so few bits that their products are exact.
+  const std::array parts =
+      f.isSingle ? std::array{1.5703125, 4.837512969970703e-4, 7.549789954891882e-8}
+                 : std::array{1.5707963267341256, 6.077100506303966e-11, 2.0222662487959506e-21};
+  Expr n = floor(fused(x, f(2 / std::numbers::pi), f(0.5)));
+  Expr r = x;
+  for (double part : parts)
+    r = fused(n, f(-part), r);
+  // Only an x too large to have a fraction leaves more. Infinity leaves NaN.
+  r = choose(less(f(1), magnitude(r)), sub(r, r), r);
+
+  // Taylor's series of sin(r) / r and of cos(r), in r^2.
+  Expr square = mul(r, r);
+  auto series = [&](int lowestPower) {
+    std::vector<double> coefficients;
+    for (int term = f.isSingle ? 5 : 8; term >= 0; --term)
+      coefficients.push_back((term % 2 == 0 ? 1 : -1) / std::tgamma(2 * term + lowestPower + 1));
+    return polynomial(square, coefficients);
+  };
+  auto remainder = [&](const Expr &whole, double divisor) {
+    return sub(whole, mul(floor(mul(whole, f(1 / divisor))), f(divisor)));
+  };
+  Expr quadrant = remainder(add(n, f(quarters)), 4);
+  Expr size = choose(equal(remainder(quadrant, 2), f(0)), mul(r, series(1)), series(0));
+  return choose(less(quadrant, f(2)), size, negate(size));
 }
 
 class AllowDivisionByZero : public Internal::IRMutator {
@@ -164,5 +195,8 @@ Expr tanh(const Expr &x) {
   Expr negative = div(m, add(m, f(2)));
   return choose(less(x, f(0)), negative, negate(negative));
 }
+
+Expr sin(const Expr &x) { return sine(x, 0); }
+Expr cos(const Expr &x) { return sine(x, 1); }
 
 } // namespace winnow::backend::floats

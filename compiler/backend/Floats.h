@@ -35,6 +35,9 @@ Expr log(const Expr &x);
 Expr pow(const Expr &x, const Expr &y);
 /// Within 4 ulp.
 Expr tanh(const Expr &x);
+/// Within 2 ulp of 1 up to |x| = 8192 in f32 and 2^20 in f64, and beyond that within an ulp of x.
+Expr sin(const Expr &x);
+Expr cos(const Expr &x);
 
 /// A lowering pass that every pipeline needs: Halide refuses to divide by a constant zero.
 std::unique_ptr<Halide::Internal::IRMutator> allowDivisionByZero();
