@@ -1,6 +1,7 @@
 add_subdirectory(core)
 add_subdirectory(gpu)
 add_subdirectory(program)
+add_subdirectory(graphs)
 add_subdirectory(modules)
 add_subdirectory(tables)
 add_subdirectory(text)

@@ -18,7 +18,8 @@ add_executable(winnow LauncherMain.cpp)
 target_link_libraries(winnow PRIVATE winnow_driver)
 
 include(Installation.cmake)
-add_dependencies(winnow winnow-compiler winnow_program winnow_patterns winnow_tables winnow_files)
+add_dependencies(winnow winnow-compiler winnow_program winnow_files
+  winnow_big_floats winnow_eigenpairs winnow_patterns winnow_tables)
 
 # Makes winnow_add_kernels available to this build too, and to one that fetches it.
 add_executable(Winnow::winnow ALIAS winnow)

@@ -1,6 +1,9 @@
 find_package(Arrow REQUIRED CONFIG)
+find_package(OpenBLAS REQUIRED CONFIG)
 find_package(Parquet REQUIRED CONFIG)
 find_package(re2 REQUIRED CONFIG)
+find_library(WINNOW_GMP gmp REQUIRED)
+find_library(WINNOW_MPFR mpfr REQUIRED)
 
 target_sources(winnow_program PRIVATE Load.cpp)
 target_link_libraries(winnow_program PRIVATE ${CMAKE_DL_LIBS})
@@ -15,6 +18,11 @@ function(winnow_add_module name)
   target_link_libraries(winnow_${name} PRIVATE ${module_LIBRARIES})
 endfunction()
 
+winnow_add_module(big_floats
+  SOURCES BigFloats.cpp
+  LIBRARIES winnow_boost "${WINNOW_MPFR}" "${WINNOW_GMP}")
+winnow_add_module(eigenpairs SOURCES Eigenpairs.cpp LIBRARIES ${OpenBLAS_LIBRARIES})
+target_include_directories(winnow_eigenpairs SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
 winnow_add_module(patterns SOURCES Patterns.cpp LIBRARIES re2::re2)
 winnow_add_module(tables
   SOURCES DelimitedTable.cpp Tables.cpp TypedTable.cpp

@@ -3,6 +3,8 @@
 #include "runtime/program/Elements.h"
 #include "runtime/program/Guarded.h"
 #include "runtime/tables/Gold.h"
+#include "runtime/tables/GraphFiles.h"
+#include "runtime/tables/Ids.h"
 #include "runtime/tables/Numbers.h"
 #include "runtime/tables/VoteFiles.h"
 
@@ -19,9 +21,7 @@ WinnowStatus winnow_read_columns(WinnowContext *context, const char *path, const
     *first = 0;
     *rows = static_cast<std::int32_t>(table->rowCount());
     for (const Synonyms &name : wanted) {
-      const std::size_t column = table->require(name);
-      const TextId start = program.texts.adopt(
-          table->read(column), [=](std::size_t row) { return table->placeOf(row, column); });
+      const TextId start = adoptColumn(program.texts, table, table->require(name));
       *first = &name == wanted.data() ? start : *first;
     }
   });
@@ -69,6 +69,48 @@ WinnowStatus winnow_read_gold_file(WinnowContext *context, const char *path, con
   return guarded(context, [&](const Program &program) {
     ClassCoding coding(program.texts, elementsOf(*classNames), abstain);
     assign(*context, *gold, readGold(path, elementsOf(*itemNames), coding, program.texts));
+  });
+}
+
+WinnowStatus winnow_find_names(WinnowContext *context, const Tensor *texts, const Tensor *names,
+                               Tensor *positions) {
+  return guarded(context, [&](const Program &program) {
+    std::ranges::copy(findNames(program.texts, elementsOf(*texts), elementsOf(*names)),
+                      resizeLike(*context, *positions, *texts).begin());
+  });
+}
+
+WinnowStatus winnow_read_edge_file(WinnowContext *context, const char *path,
+                                   const Tensor *knownNames, Tensor *src, Tensor *dst,
+                                   Tensor *weight, Tensor *names) {
+  return guarded(context, [&](Program &program) {
+    const EdgeFile file = readEdges(path, elementsOf(*knownNames), program.texts);
+    assign(*context, *src, file.src);
+    assign(*context, *dst, file.dst);
+    std::ranges::copy(file.weights, resizeLike<double>(*context, *weight, *src).begin());
+    assign(*context, *names, file.names);
+  });
+}
+
+WinnowStatus winnow_read_distance_file(WinnowContext *context, const char *path, Tensor *distances,
+                                       Tensor *names) {
+  return guarded(context, [&](Program &program) {
+    const DistanceFile file = readDistances(path, program.texts);
+    const std::size_t count = file.names.size();
+    std::ranges::copy(file.distances, resize<double>(*context, *distances, {count, count}).begin());
+    assign(*context, *names, file.names);
+  });
+}
+
+WinnowStatus winnow_read_triple_files(WinnowContext *context, const Tensor *paths, Tensor *triples,
+                                      Tensor *counts, Tensor *entities, Tensor *relations) {
+  return guarded(context, [&](Program &program) {
+    const TripleFiles files = readTriples(program.texts.strings(elementsOf(*paths)), program.texts);
+    std::ranges::copy(files.triples,
+                      resize(*context, *triples, {files.triples.size() / 3, 3}).begin());
+    assign(*context, *counts, files.counts);
+    assign(*context, *entities, files.entities);
+    assign(*context, *relations, files.relations);
   });
 }
 

@@ -1,4 +1,4 @@
-// What executables call for tables and votes. compiler/std/tables.wn and vote_files.wn describe
+// What executables call for tables, votes and the files of graphs. The standard library describes
 // each function, and core/Abi.h the conventions.
 #ifndef WINNOW_RUNTIME_TABLES_ABI_H
 #define WINNOW_RUNTIME_TABLES_ABI_H
@@ -20,6 +20,15 @@ WinnowStatus winnow_read_vote_file(WinnowContext *, const char *path, const char
                                    Tensor *itemNames, Tensor *sourceNames, Tensor *classNames);
 WinnowStatus winnow_read_gold_file(WinnowContext *, const char *path, const char *abstain,
                                    const Tensor *itemNames, const Tensor *classNames, Tensor *gold);
+
+WinnowStatus winnow_find_names(WinnowContext *, const Tensor *texts, const Tensor *names,
+                               Tensor *positions);
+WinnowStatus winnow_read_edge_file(WinnowContext *, const char *path, const Tensor *knownNames,
+                                   Tensor *src, Tensor *dst, Tensor *weight, Tensor *names);
+WinnowStatus winnow_read_distance_file(WinnowContext *, const char *path, Tensor *distances,
+                                       Tensor *names);
+WinnowStatus winnow_read_triple_files(WinnowContext *, const Tensor *paths, Tensor *triples,
+                                      Tensor *counts, Tensor *entities, Tensor *relations);
 }
 } // namespace winnow::runtime
 

@@ -2,6 +2,8 @@ target_sources(winnow_program PRIVATE
   Abi.cpp
   ClassCoding.cpp
   Gold.cpp
+  GraphFiles.cpp
+  Ids.cpp
   LabelMatrix.cpp
   Layout.cpp
   Numbers.cpp

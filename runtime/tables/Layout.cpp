@@ -48,7 +48,7 @@ public:
     if (width > 0 && (width < names.size() ? isBlank(std::span(names).subspan(width))
                                            : !isUsed(names.size(), width, header)))
       names.resize(width);
-    return {delimiter, row.number, std::move(names), row.rest};
+    return {delimiter, row.number, std::move(names), row.rest, isNamed};
   }
 
 private:

@@ -40,6 +40,7 @@ struct Layout {
   std::size_t headerRow = 0;      ///< Counted from 1; 0 if there is only blank text.
   std::vector<std::string> names; ///< One for each cell of a row, and perhaps empty.
   std::string_view body;
+  bool namesWanted = false;
 };
 
 /// The header is the first row that names all of `wanted`. Failing that, it is the first with a

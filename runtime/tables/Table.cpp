@@ -41,7 +41,8 @@ bool holdsData(std::span<const std::string> names) {
 
 } // namespace
 
-Table::Table(InputFile input, std::span<const Synonyms> wanted) : file(std::move(input)) {
+Table::Table(InputFile input, std::span<const Synonyms> wanted, Header header)
+    : file(std::move(input)) {
   std::string_view bytes = file.contents();
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x93NUMPY"))
     fail("{}: the file is {}, not a table; save it as CSV", path(),
@@ -59,7 +60,7 @@ Table::Table(InputFile input, std::span<const Synonyms> wanted) : file(std::move
     encoded.format = start.starts_with('{') ? Format::JsonLines : Format::Delimited;
   }
   if (encoded.format == Format::Delimited)
-    findHeader(bytes, wanted);
+    findHeader(bytes, wanted, header);
 
   decoded.reset(tableModule().decode(encoded));
   if (!decoded)
@@ -85,16 +86,24 @@ Table::Table(InputFile input, std::span<const Synonyms> wanted) : file(std::move
     checkRows();
 }
 
-void Table::findHeader(std::string_view text, std::span<const Synonyms> wanted) {
+void Table::findHeader(std::string_view text, std::span<const Synonyms> wanted, Header header) {
   layout = findLayout(text, wanted);
   if (layout.headerRow == 0)
     fail("{}: the file is empty", path());
   if (layout.names.front().starts_with("{\""))
     fail("{}: row {} is JSON, but the rows above it are not; remove those", path(),
          layout.headerRow);
-  if (holdsData(layout.names))
+  const auto isNumber = [](const std::string &name) { return parseNumber(name).has_value(); };
+  if (header == Header::Always && holdsData(layout.names))
     fail("{}: row {} holds only numbers; put a row with the columns' names above it", path(),
          layout.headerRow);
+  if ((header == Header::UnlessAllNumbers && std::ranges::all_of(layout.names, isNumber)) ||
+      (header == Header::IfAsWanted && !layout.namesWanted)) {
+    layout.headerRow = 0;
+    layout.body = text;
+    for (std::size_t column = 0; column < layout.names.size(); ++column)
+      layout.names[column] = std::to_string(column + 1);
+  }
   if (trim(layout.body).empty())
     fail("{}: the table has no rows", path());
   encoded.bytes = layout.body;
@@ -113,8 +122,9 @@ void Table::checkRows() const {
     if (row.hasOpenQuote)
       fail("{}: row {} opens a quote that is never closed", path(), row.number);
     if (row.cells.size() != encoded.columns && !row.isSkipped(encoded.columns))
-      fail("{}: row {} has {} {}, but the header, in row {}, has {}", path(), row.number,
-           row.cells.size(), row.cells.size() == 1 ? "cell" : "cells", layout.headerRow,
+      fail("{}: row {} has {} {}, but {} has {}", path(), row.number, row.cells.size(),
+           row.cells.size() == 1 ? "cell" : "cells",
+           hasHeader() ? std::format("the header, in row {},", layout.headerRow) : "the table",
            encoded.columns);
   }
 }
@@ -211,7 +221,12 @@ std::string Table::placeOf(std::size_t row, std::size_t column) const {
   }
   const std::string &name = names()[column];
   return std::format("{}: row {}, column {}", path(), number,
-                     name.empty() ? std::to_string(column + 1) : formatName(name));
+                     name.empty() || !hasHeader() ? std::to_string(column + 1) : formatName(name));
+}
+
+TextId adoptColumn(TextStore &store, const std::shared_ptr<Table> &table, std::size_t column) {
+  return store.adopt(table->read(column),
+                     [=](std::size_t row) { return table->placeOf(row, column); });
 }
 
 } // namespace winnow::runtime

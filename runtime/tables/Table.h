@@ -6,18 +6,25 @@
 #include "runtime/program/InputFile.h"
 #include "runtime/program/Parallel.h"
 #include "runtime/tables/Layout.h"
+#include "runtime/text/TextStore.h"
 
 namespace winnow::runtime {
 
 class Table {
 public:
+  /// When delimited text has a header. Without one, its columns are called 1, 2, ...
+  enum class Header : std::uint8_t { Always, UnlessAllNumbers, IfAsWanted };
+
   /// `wanted` helps to find the header. The table need not have those columns.
-  Table(InputFile input, std::span<const Synonyms> wanted);
+  Table(InputFile input, std::span<const Synonyms> wanted, Header header = Header::Always);
 
   [[nodiscard]] const std::string &path() const { return file.path(); }
   [[nodiscard]] std::size_t rowCount() const { return kept.empty() ? starts.back() : kept.size(); }
   /// Trimmed, and perhaps empty.
   [[nodiscard]] const std::vector<std::string> &names() const { return layout.names; }
+  [[nodiscard]] bool hasHeader() const {
+    return encoded.format != EncodedTable::Format::Delimited || layout.headerRow > 0;
+  }
   [[nodiscard]] std::optional<std::size_t> find(const Synonyms &synonyms) const;
   /// Like `find`, for a column that must be there.
   [[nodiscard]] std::size_t require(const Synonyms &synonyms) const;
@@ -38,7 +45,7 @@ public:
   [[nodiscard]] std::string placeOf(std::size_t row, std::size_t column) const;
 
 private:
-  void findHeader(std::string_view text, std::span<const Synonyms> wanted);
+  void findHeader(std::string_view text, std::span<const Synonyms> wanted, Header header);
   void checkRows() const;
   [[nodiscard]] RowWalker walkBody() const;
   /// How many named cells of each row hold something, counting no further than `enough`.
@@ -52,6 +59,9 @@ private:
   std::vector<std::size_t> starts{0}; ///< The first row of each chunk, and then the end.
   std::vector<std::size_t> kept;      ///< Empty unless rows were dropped.
 };
+
+/// Gives the cells of a column consecutive ids, and returns the first. `store` keeps the table.
+TextId adoptColumn(TextStore &store, const std::shared_ptr<Table> &table, std::size_t column);
 
 } // namespace winnow::runtime
 

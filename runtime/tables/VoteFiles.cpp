@@ -2,7 +2,7 @@
 
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
-#include "runtime/tables/Dictionary.h"
+#include "runtime/tables/Ids.h"
 #include "runtime/tables/Roles.h"
 #include "runtime/text/Characters.h"
 
@@ -11,59 +11,6 @@
 
 namespace winnow::runtime {
 namespace {
-
-std::vector<TextId> numerals(std::size_t count) {
-  std::vector<TextId> ids(count);
-  for (std::size_t number = 0; number < count; ++number)
-    ids[number] = TextStore::numeral(number);
-  return ids;
-}
-
-/// Whole numbers come first, by their value, and then other ids by their bytes.
-auto orderOf(std::string_view id) {
-  const bool isNumber =
-      std::ranges::all_of(id, [](char byte) { return byte >= '0' && byte <= '9'; });
-  const std::string_view digits = isNumber ? withoutLeadingZeros(id) : "";
-  return std::tuple(!isNumber, digits.size(), digits, id);
-}
-
-/// A column of ids.
-struct Ids {
-  Ids(const Table &table, std::size_t column) {
-    numbers.reserve(table.rowCount());
-    for (const std::string_view cell : table.read(column)) {
-      const std::string_view id = trim(cell);
-      if (id.empty())
-        fail("{} is empty, but it must hold an id", table.placeOf(numbers.size(), column));
-      numbers.push_back(distinct.add(id));
-    }
-  }
-
-  /// Numbers the ids in an order that does not depend on the rows, and returns them in it.
-  std::vector<std::string_view> sort() {
-    std::vector<std::pair<decltype(orderOf("")), std::size_t>> order;
-    for (const std::string_view id : distinct.texts())
-      order.emplace_back(orderOf(id), order.size());
-    if (!std::ranges::is_sorted(order))
-      std::ranges::sort(order);
-    std::vector<std::string_view> sorted;
-    std::vector<std::int32_t> places(order.size());
-    for (const auto &[key, number] : order) {
-      places[number] = static_cast<std::int32_t>(sorted.size());
-      sorted.push_back(distinct.texts()[number]);
-    }
-    renumber(places);
-    return sorted;
-  }
-
-  void renumber(std::span<const std::int32_t> places) {
-    for (std::int32_t &number : numbers)
-      number = places[number];
-  }
-
-  Dictionary distinct;
-  std::vector<std::int32_t> numbers; ///< For each row.
-};
 
 class VoteReader {
 public:

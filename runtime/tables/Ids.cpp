@@ -1,0 +1,83 @@
+#include "runtime/tables/Ids.h"
+
+#include "runtime/program/Failure.h"
+#include "runtime/program/Format.h"
+#include "runtime/tables/Roles.h"
+#include "runtime/text/Characters.h"
+
+#include <algorithm>
+
+namespace winnow::runtime {
+namespace {
+
+/// Whole numbers come first, by their value, and then other ids by their bytes.
+auto orderOf(std::string_view id) {
+  const bool isNumber =
+      std::ranges::all_of(id, [](char byte) { return byte >= '0' && byte <= '9'; });
+  const std::string_view digits = isNumber ? withoutLeadingZeros(id) : "";
+  return std::tuple(!isNumber, digits.size(), digits, id);
+}
+
+} // namespace
+
+void Ids::append(const Table &table, std::size_t column) {
+  const std::size_t first = numbers.size();
+  numbers.reserve(first + table.rowCount());
+  for (const std::string_view cell : table.read(column)) {
+    const std::string_view id = trim(cell);
+    if (id.empty())
+      fail("{} is empty, but it must hold an id", table.placeOf(numbers.size() - first, column));
+    numbers.push_back(distinct.add(id));
+  }
+}
+
+std::vector<std::string_view> Ids::sort() {
+  std::vector<std::pair<decltype(orderOf("")), std::size_t>> order;
+  for (const std::string_view id : distinct.texts())
+    order.emplace_back(orderOf(id), order.size());
+  if (!std::ranges::is_sorted(order))
+    std::ranges::sort(order);
+  std::vector<std::string_view> sorted;
+  std::vector<std::int32_t> places(order.size());
+  for (const auto &[key, number] : order) {
+    places[number] = static_cast<std::int32_t>(sorted.size());
+    sorted.push_back(distinct.texts()[number]);
+  }
+  renumber(places);
+  return sorted;
+}
+
+void Ids::renumber(std::span<const std::int32_t> places) {
+  for (std::int32_t &number : numbers)
+    number = places[number];
+}
+
+std::vector<TextId> numerals(std::size_t count) {
+  std::vector<TextId> ids(count);
+  for (std::size_t number = 0; number < count; ++number)
+    ids[number] = TextStore::numeral(number);
+  return ids;
+}
+
+std::vector<std::int32_t> findNames(const TextStore &store, std::span<const TextId> texts,
+                                    std::span<const TextId> names) {
+  const std::vector<std::string> known = store.strings(names);
+  Dictionary dictionary;
+  for (std::int32_t position = 0; const std::string &name : known)
+    if (dictionary.add(trim(name)) != position++)
+      fail("the name {} comes more than once", formatName(name));
+
+  std::vector<std::int32_t> positions;
+  TextStore::Digits digits;
+  for (const TextId text : texts) {
+    const std::string_view name = trim(store.view(text, digits));
+    const std::optional<std::int32_t> position = dictionary.find(name);
+    if (!position)
+      fail("{} holds {}, which is not among the {} names {}", store.placeOf(text), formatName(name),
+           known.size(), formatNames(known));
+    positions.push_back(*position);
+  }
+  return positions;
+}
+
+} // namespace winnow::runtime

@@ -1,0 +1,34 @@
+// Numbers the ids of items, sources, nodes and entities.
+#ifndef WINNOW_RUNTIME_TABLES_IDS_H
+#define WINNOW_RUNTIME_TABLES_IDS_H
+
+#include "runtime/tables/Dictionary.h"
+#include "runtime/tables/Table.h"
+#include "runtime/text/TextStore.h"
+
+namespace winnow::runtime {
+
+/// Columns of ids. It holds views of the tables' cells.
+struct Ids {
+  Ids() = default;
+  Ids(const Table &table, std::size_t column) { append(table, column); }
+
+  void append(const Table &table, std::size_t column);
+  /// Numbers the ids in an order that does not depend on the rows, and returns them in it.
+  std::vector<std::string_view> sort();
+  void renumber(std::span<const std::int32_t> places);
+
+  Dictionary distinct;
+  std::vector<std::int32_t> numbers; ///< For each row, column after column.
+};
+
+/// The ids 0 to `count` - 1, for what has no names.
+std::vector<TextId> numerals(std::size_t count);
+
+/// The position of each text among `names`, which must differ and hold them all.
+std::vector<std::int32_t> findNames(const TextStore &store, std::span<const TextId> texts,
+                                    std::span<const TextId> names);
+
+} // namespace winnow::runtime
+
+#endif
