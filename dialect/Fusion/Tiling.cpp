@@ -26,10 +26,20 @@ SmallVector<Value> extentsWithinRow(Operation *stage) {
   return extents;
 }
 
+/// Such rows are loaded whole, where a row in each lane would gather their elements one by one.
+bool picksWholeVectors(Operation *stage) {
+  return llvm::any_of(accessesOf(stage), [&](const Access &access) {
+    if (access.loops.size() != 2 || access.loops[0])
+      return false;
+    std::optional<unsigned> loop = access.loops[1];
+    return loop && constantValue(loopExtents(stage)[*loop]) == longestShortRow;
+  });
+}
+
 } // namespace
 
 bool hasShortRows(KernelKind kind, ArrayRef<Operation *> stages) {
-  if (kind != KernelKind::Rows)
+  if (kind != KernelKind::Rows || llvm::any_of(stages, picksWholeVectors))
     return false;
   bool hasMatrix = false;
   for (Operation *stage : stages) {

@@ -70,6 +70,21 @@ Term pullBack(TermBuilder &terms, const Node &node, Fn fn, size_t which, const T
   }
 }
 
+/// The adjoint of what a gather reads, laid out as that is, so that whole rows are added at once.
+Term scatterBack(TermBuilder &terms, const Node &gather, const Term &g) {
+  const Axes &read = gather.inputs.front().axes;
+  // Arrays lay out their oldest axis first, so those from the first indexed one on are made anew.
+  Axes from(std::ranges::find_first_of(read, gather.indexed), read.end());
+  if (llvm::any_of(llvm::drop_begin(gather.inputs), [&](const Term &x) { return x.hasAny(from); }))
+    from.clear();
+  Axes to = terms.axesLike(from);
+  SmallVector<Binding> writes = gather.bindings();
+  for (Binding &write : writes)
+    if (const auto *found = llvm::find(from, write.axis); found != from.end())
+      write.axis = to[found - from.begin()];
+  return terms.scatter(g.renamed(from, to), without(gather.axes, read), writes).renamed(to, from);
+}
+
 /// The same for the first input of the other array ops.
 Term pullBack(TermBuilder &terms, const Node &node, const Term &g) {
   const Term &source = node.inputs.front();
@@ -84,7 +99,7 @@ Term pullBack(TermBuilder &terms, const Node &node, const Term &g) {
     return terms.scan(g, node.axes.back(), !scan.getReverse());
   if (isa<ScatterOp>(node.op))
     return terms.gather(g, node.bindings());
-  return terms.scatter(g, without(node.axes, source.axes), node.bindings());
+  return scatterBack(terms, node, g);
 }
 
 class Differentiator {
