@@ -12,13 +12,14 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import label_issues
+import label_models
 import numpy as np
 import rules
 from cases import all_cases
 from timing import median_seconds
 
 # The tests' way of calling Winnow serves here too.
-sys.path.append(str(Path(__file__).resolve().parents[1] / "python"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
 
 # The module that measures each, and the options of its functions.
 CONTENDERS = {
@@ -35,7 +36,7 @@ def parse_options():
         "--only",
         action="append",
         metavar="NAME",
-        help="a pattern for cases: gce, 128x10, epoch, label_issues, rules or compile; repeatable",
+        help="a pattern for cases: gce, 128x10, epoch, label_models, rules or compile; repeatable",
     )
     parser.add_argument("--no-peers", action="store_true", help="time Winnow alone")
     parser.add_argument(
@@ -148,6 +149,36 @@ def compare_rules(contenders):
     print_table(["Rules, ms", *contenders, *(["Snorkel / Winnow"] if peers else [])], [row])
 
 
+def compare_label_models(with_peers):
+    """Prints the time, memory and accuracy of fitting each label model and labelling with it."""
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
+        label_models.compile_winnow(Path(name))
+        for shape, peer, models in label_models.PROBLEMS:
+            label_models.write_problem(Path(name), *shape)
+            results = {}
+            for contender in [peer] * with_peers + models:
+                print(f"{contender}: {shape}", file=sys.stderr)
+                with fresh_process() as process:
+                    job = process.submit(label_models.measure_labelling, Path(name), contender)
+                    results[contender] = result = job.result()
+                gain = results[peer].seconds / result.seconds if with_peers else 1
+                memory = figure(result.peak_bytes / 1e6) if result.peak_bytes else ""
+                figures = [figure(result.seconds / 1e-3), f"{gain:.0f}x", memory]
+                rows.append(
+                    ["x".join(map(str, shape)), contender, *figures, f"{result.accuracy:.4f}"]
+                )
+    heading = [
+        "Rows x sources x classes",
+        "Model",
+        "Time, ms",
+        "Peer / this",
+        "Memory, MB",
+        "Accuracy",
+    ]
+    print_table(heading, rows)
+
+
 def describe_setup(threads, with_peers):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
     versions = [importlib.import_module("toolchain").winnow("--version").stdout.strip()]
@@ -168,7 +199,9 @@ def main():
         return not options.only or any(re.search(rf"\b(?:{x})\b", name) for x in options.only)
 
     cases = [case for case in all_cases(options.general) if is_chosen(case.name)]
-    if not (cases or any(map(is_chosen, ["epoch", "label_issues", "rules", "compile"]))):
+    if not (
+        cases or any(map(is_chosen, ["epoch", "label_issues", "label_models", "rules", "compile"]))
+    ):
         sys.exit("error: no case has that name")
 
     print(describe_setup(len(cores), not options.no_peers))
@@ -186,6 +219,8 @@ def main():
         print_table(["Whole job, ms", *columns], [["An epoch of co-teaching", *cells(times, 1e-3)]])
     if is_chosen("label_issues"):
         compare_flagging(["Winnow"] if options.no_peers else list(label_issues.FLAGGERS))
+    if is_chosen("label_models"):
+        compare_label_models(not options.no_peers)
     if is_chosen("rules"):
         compare_rules(["Winnow"] if options.no_peers else list(rules.APPLIERS))
     if is_chosen("compile"):

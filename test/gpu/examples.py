@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 from compiled import program, stored
-from toolchain import EXAMPLES, execute
+from toolchain import EXAMPLES, execute, flags, winnow
 
 SPECS = {spec: spec.read_text() for spec in sorted(EXAMPLES.rglob("*.wn"))}
 IMPORTED = {
@@ -27,6 +27,16 @@ FILES = {
     "probabilities": "probabilities.npy",
     "test-features": "test-features.npy",
     "votes": "votes.npy",
+    "embeddings": "features.npy",
+    "known": "labels.npy",
+    "new-embeddings": "features.npy",
+    "new-votes": "votes.npy",
+    "parents": "parents.npy",
+    "saved": "label_model.safetensors",
+    "scene-votes": "votes.npy",
+    "table": EXAMPLES / "questions.csv",
+    "test-labels": "t10k-labels-idx1-ubyte.gz",
+    "window-votes": "votes.npy",
 }
 
 
@@ -61,6 +71,8 @@ def write_inputs(folder, rows):
     np.save(folder / FILES["probabilities"], (odds / odds.sum(1)[:, None]).astype(np.float32))
     votes = (truth[:, None] + (random.random((rows, SOURCES)) < 0.2)) % CLASSES
     np.save(folder / FILES["votes"], np.where(random.random(votes.shape) < 0.3, -1, votes))
+    np.save(folder / FILES["parents"], np.full(CLASSES, -1))
+    winnow("run", EXAMPLES / "label_model.wn", *flags(votes=folder / FILES["votes"], out=folder))
 
 
 def options_for(spec, rows, epochs=None):

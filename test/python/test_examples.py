@@ -18,6 +18,8 @@ TRAINERS = sorted(
 
 
 def data_options(example):
+    if example == "questions.wn":
+        return flags(table=EXAMPLES / "questions.csv")
     if "fashion_mnist.wn" not in (EXAMPLES / example).read_text():
         return []
     for path in (FASHION_MNIST, NOISY_LABELS):
