@@ -1,7 +1,7 @@
 // Cuts a kernel's outputs into tiles, and runs them on as many threads as are worth it.
 #include "runtime/core/Context.h"
 #include "runtime/core/Isa.h"
-#include "runtime/core/ThreadPool.h"
+#include "runtime/core/Parallel.h"
 #include "runtime/core/Tiling.h"
 
 #include <algorithm>
@@ -10,23 +10,9 @@
 #include <span>
 
 #include <alloca.h>
-#include <pmmintrin.h>
 
 namespace winnow::runtime {
 namespace {
-
-/// Puts a thread in the floating-point mode of kernels, whatever mode its owner keeps it in.
-/// Subnormal numbers count as zero, because arithmetic on them can be a hundred times slower.
-class KernelFloatMode {
-public:
-  KernelFloatMode() { _mm_setcsr(_MM_MASK_MASK | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON); }
-  KernelFloatMode(const KernelFloatMode &) = delete;
-  KernelFloatMode &operator=(const KernelFloatMode &) = delete;
-  ~KernelFloatMode() { _mm_setcsr(saved); }
-
-private:
-  unsigned saved = _mm_getcsr();
-};
 
 /// The part of an output that one tile writes. Coordinates stay those of the whole.
 struct Window {
@@ -55,23 +41,11 @@ public:
 
   WinnowStatus run() {
     const std::int64_t tiles = tiling.size();
-    threads = std::clamp(tiling.size() / std::max(kernel.tilesPerThread, 1), 1,
-                         static_cast<std::int32_t>(context.lanes.size()));
-    if (threads == 1) {
-      work(0);
-      return conclude();
-    }
-
-    for (std::int32_t thread = 0; thread < threads; ++thread)
+    threads = threadsFor(context, tiling.size() / std::max(kernel.tilesPerThread, 1));
+    for (std::int32_t thread = 0; threads > 1 && thread < threads; ++thread)
       context.lanes[thread].share.assign(static_cast<std::int32_t>(tiles * thread / threads),
                                          static_cast<std::int32_t>(tiles * (thread + 1) / threads));
-    const Task task = [](void *self, std::int32_t thread) {
-      static_cast<Launch *>(self)->work(thread);
-    };
-    if (const WinnowThreadPool &pool = context.callersPool; pool.run)
-      pool.run(pool.pool, threads, task, this);
-    else
-      runWithHelpers(threads, task, this);
+    runOnThreads(context, threads, [this](std::int32_t thread) { work(thread); });
     return conclude();
   }
 
@@ -113,7 +87,6 @@ private:
     for (int output = 0; output < kernel.outputCount; ++output)
       *next++ = &std::construct_at(&windows[output])->buffer;
 
-    const KernelFloatMode mode;
     forEachTile(thread, [&](std::int32_t index) {
       tile = tiling[index];
       const Interval entry{index, 1};
