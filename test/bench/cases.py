@@ -110,7 +110,9 @@ class Case:
         labels = random.integers(self.classes, size=self.rows)
         mixing = random.dirichlet(np.ones(self.classes), self.classes)
         t = (1 - NOISE_RATE) * np.eye(self.classes) + NOISE_RATE * mixing
-        soft = random.dirichlet(np.ones(self.classes), self.rows).astype(np.float32)
+        soft = None
+        if self.step.labels == "soft" or "target" in dict(self.step.extras):
+            soft = random.dirichlet(np.ones(self.classes), self.rows).astype(np.float32)
         labels = {"classes": labels, "soft": soft, "equal": 0 * labels}[self.step.labels]
         extras = {"rate": NOISE_RATE, "keep": KEEP, "t": t.astype(np.float32), "target": soft}
         return [*logits, labels, *(extras[name] for name, _ in self.step.extras)]

@@ -1,13 +1,17 @@
 """Times Python calls, and says what a contender hands back."""
 
+import fcntl
 import statistics
 import time
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 
 WARM_UP_SECONDS = 0.1
 SAMPLING_SECONDS = 0.5
 TIMED_EPOCHS = 5
 QUEUED_STEPS = 20
+DEVICE_SAMPLING_SECONDS = 0.1
 
 
 @dataclass
@@ -30,10 +34,25 @@ def sample(call, duration, fewest):
     return samples
 
 
-def median_seconds(call):
+def median_seconds(call, duration=SAMPLING_SECONDS):
     call()  # This one may compile.
-    sample(call, WARM_UP_SECONDS, fewest=1)
-    return statistics.median(sample(call, SAMPLING_SECONDS, fewest=TIMED_EPOCHS))
+    sample(call, duration * WARM_UP_SECONDS / SAMPLING_SECONDS, fewest=1)
+    return statistics.median(sample(call, duration, fewest=TIMED_EPOCHS))
+
+
+@cache
+def device_lock():
+    return open(__file__)
+
+
+@contextmanager
+def sharing_device():
+    """Lets processes prepare side by side. `queued_seconds` waits until it has the device alone."""
+    fcntl.flock(device_lock(), fcntl.LOCK_SH)
+    try:
+        yield
+    finally:
+        fcntl.flock(device_lock(), fcntl.LOCK_UN)
 
 
 def queued_seconds(step, wait):
@@ -44,4 +63,6 @@ def queued_seconds(step, wait):
             step()
         wait()
 
-    return median_seconds(queue) / QUEUED_STEPS
+    queue()
+    fcntl.flock(device_lock(), fcntl.LOCK_EX)
+    return median_seconds(queue, DEVICE_SAMPLING_SECONDS) / QUEUED_STEPS

@@ -18,6 +18,7 @@ from cases import SHAPES, STEPS, Case
 from devices import DEVICES
 from on_device import measure_copy
 from run import figure, print_table
+from timing import sharing_device
 
 LARGE_SHAPES = [(8 << 20, 10), (1 << 20, 100), (128 << 10, 1000)]
 CASES = [
@@ -49,7 +50,8 @@ def jax_backend():
 
 
 def measure(module, function, *arguments, **options):
-    measurement = getattr(importlib.import_module(module), function)(*arguments, **options)
+    with sharing_device():
+        measurement = getattr(importlib.import_module(module), function)(*arguments, **options)
     measurement.results = [np.atleast_2d(x)[:COMPARED_ROWS] for x in measurement.results]
     return measurement
 
@@ -64,8 +66,10 @@ class Worker:
     def start(self):
         self.process = ProcessPoolExecutor(1, multiprocessing.get_context("spawn"))
 
-    def measure(self, function, *arguments):
-        job = self.process.submit(measure, self.module, function, *arguments, **self.options)
+    def submit(self, function, *arguments):
+        return self.process.submit(measure, self.module, function, *arguments, **self.options)
+
+    def collect(self, job):
         if job.exception():
             self.process.shutdown()
             self.start()
@@ -107,12 +111,13 @@ class Contest:
         self.ours, self.peers = ours, peers
         self.problems = []
 
-    def time(self, workers, name, tolerance, *job):
+    def time(self, workers, name, tolerance, *job, together):
         """Gives the seconds of each worker that runs the job and agrees with the first that did."""
         measurements = {}
+        started = {worker: worker.submit(*job) for worker in workers.values() if together}
         for contender, worker in workers.items():
             try:
-                measurement = worker.measure(*job)
+                measurement = worker.collect(started.get(worker) or worker.submit(*job))
             except Exception as error:  # The other figures are still worth having.
                 self.problems.append(f"{contender} failed on {name}: {error!r}")
                 continue
@@ -134,7 +139,7 @@ class Contest:
         ratios = ["Fastest peer / Winnow", "Share of copy bandwidth"]
         print_table(["Value and gradient, µs", *workers, *ratios], [])
         for case in cases:
-            times = self.time(workers, case.name, TOLERANCE, "measure_step", case)
+            times = self.time(workers, case.name, TOLERANCE, "measure_step", case, together=True)
             # Each f32 logit is read and its gradient written, and each i64 label is read.
             moved = case.rows * (2 * 4 * case.classes * len(case.step.models) + 8)
             share = f"{moved / times['Winnow'] / bandwidth:.0%}" if "Winnow" in times else "-"
@@ -143,7 +148,7 @@ class Contest:
 
     def epoch(self):
         workers = {"Winnow": self.ours["Winnow"]} | self.peers
-        times = self.time(workers, "the epoch", EPOCH_TOLERANCE, "measure_epoch")
+        times = self.time(workers, "the epoch", EPOCH_TOLERANCE, "measure_epoch", together=False)
         row = ["An epoch of co-teaching", *self.cells(workers, times, 1e-3)]
         print_table(["Whole job, ms", *workers, "Fastest peer / Winnow"], [row])
 
@@ -157,7 +162,8 @@ def main():
 
     os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
     contest = Contest(*choose_contenders(options.gpu, not options.no_peers))
-    name, bandwidth = measure_copy(options.gpu)
+    with sharing_device():
+        name, bandwidth = measure_copy(options.gpu)
     print(f"{name}: a copy reads and writes {figure(bandwidth / 1e9)} GB/s. Times are medians.")
     if cases:
         contest.steps(cases, bandwidth)
