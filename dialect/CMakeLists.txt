@@ -30,6 +30,7 @@ add_library(winnow_dialect STATIC
   Lowering/LowerTraining.cpp
   Lowering/PlanMemory.cpp
   Passes.cpp
+  Support/Masks.cpp
   Support/Products.cpp
   Support/Scalars.cpp
   Support/Stages.cpp
@@ -37,6 +38,7 @@ add_library(winnow_dialect STATIC
   Transforms/CheapenChecks.cpp
   Transforms/Differentiate.cpp
   Transforms/ExploitStructure.cpp
+  Transforms/FactorRows.cpp
   Transforms/HoistInvariants.cpp
   Transforms/OrientGathers.cpp
   Transforms/SkipDroppedRows.cpp

@@ -47,11 +47,20 @@ def SkipDroppedRows : Winnow_FunctionPass<"skip-dropped-rows"> {
   }];
 }
 
+def FactorRows : Winnow_FunctionPass<"factor-rows"> {
+  let summary = "Does once for each row what is the same in all of its columns";
+  let description = [{
+    Arithmetic on a matrix whose rows each hold two values is done on those two. A sum along the
+    rows loses the factors that gradients bring in, and often turns out to be one that the loss
+    has already taken. Under a one-hot mask, it becomes a gather.
+  }];
+}
+
 def CheapenChecks : Winnow_FunctionPass<"cheapen-checks"> {
   let summary = "Checks one value for each row where that says the same as checking the whole row";
   let description = [{
     Logits hold no NaN or +inf just when the sum inside their softmax is finite. A gradient that is
-    a softmax and some one-hot vectors, each times a number, is finite just when those numbers are.
+    a softmax and some masks, each times a number, is finite just when those numbers are.
   }];
 }
 

@@ -54,7 +54,9 @@ Expr compare(arith::CmpIPredicate predicate, const Expr &a, const Expr &b) {
     return predicate == slt ? a < b : a > b;
   if (predicate == sle || predicate == sge)
     return predicate == sle ? a <= b : a >= b;
-  return predicate == eq ? a == b : a != b;
+  // Halide would move a loop's position to the other side, and broadcast that for every vector.
+  Expr differs = a.type().is_bool() ? a != b : (a ^ b) != 0;
+  return predicate == eq ? !differs : differs;
 }
 
 /// One of the scalar ops that `buildScalar` makes.
@@ -112,6 +114,17 @@ Expr applyScalarOp(mlir::Operation *op, const Exprs &operands) {
 
 Halide::Type storageType(mlir::Type element) {
   return element.isInteger(1) ? Halide::UInt(8) : valueType(element);
+}
+
+bool feedsOneMap(mlir::Operation *stage) {
+  mlir::Value array = stage->getResult(0);
+  if (!ir::isElementwise(stage) || ir::rankOf(array) != 2 || !array.hasOneUse())
+    return false;
+  mlir::Operation *reader = *array.user_begin();
+  return ir::isElementwise(reader) && ir::rankOf(reader->getResult(0)) == 2 &&
+         llvm::any_of(ir::accessesOf(reader), [&](const ir::Access &access) {
+           return access.array == array && access.isIdentity(2);
+         });
 }
 
 Expr identityOf(ir::Reduction kind, Halide::Type type) {
@@ -313,7 +326,10 @@ Expr Algorithm::translate(mlir::Value value, const Exprs &loops, Known &known) {
     Exprs operands;
     for (mlir::Value operand : def->getOperands())
       operands.push_back(translate(operand, loops, known));
-    result = applyScalarOp(def, operands);
+    using Halide::Internal::Call;
+    result = branches.contains(def) ? Call::make(operands.back().type(), Call::if_then_else,
+                                                 operands, Call::PureIntrinsic)
+                                    : applyScalarOp(def, operands);
   }
   return known[value] = result;
 }

@@ -73,6 +73,9 @@ public:
   /// Tells the compiler the length of an input's rows, which a loop over them gives away.
   void assumeWidth(mlir::Value array, const Halide::Expr &width) { widths[array] = width; }
 
+  /// Has a select compute only the side that it takes. All lanes must share its condition.
+  void branchAt(mlir::Operation *select) { branches.insert(select); }
+
   /// Says where later stages find `array`.
   void place(mlir::Value array, Reader reader, Padding padding) {
     places[array] = {std::move(reader), padding};
@@ -102,10 +105,15 @@ private:
   std::vector<Halide::Argument> parameters;
   Known scalars;
   Known widths;
+  llvm::DenseSet<mlir::Operation *> branches;
   std::optional<Overrun> currentOverrun;
   llvm::DenseMap<mlir::Value, Halide::ImageParam> inputs;
   llvm::DenseMap<mlir::Value, std::pair<Reader, Padding>> places;
 };
+
+/// Whether `stage` makes a matrix of which one other stage reads each element once. Such a stage
+/// has come over from an earlier kernel, and is best computed where it is read.
+bool feedsOneMap(mlir::Operation *stage);
 
 Halide::Expr identityOf(ir::Reduction kind, Halide::Type type);
 /// The variables of a domain, innermost first.

@@ -3,6 +3,8 @@
 #include "dialect/Support/Scalars.h"
 #include "dialect/Support/Stages.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 #include <deque>
 
 using namespace mlir;
@@ -12,6 +14,14 @@ namespace {
 
 /// Halide's compile time grows faster than the number of stages in a pipeline.
 constexpr size_t maxStages = 48;
+constexpr unsigned longestRecomputedChain = 2;
+
+bool hasOnlyCheapOps(Operation *stage) {
+  return llvm::none_of(stage->getRegion(0).front(), [](Operation &op) {
+    return isa<arith::DivFOp, tensor::ExtractOp>(op) ||
+           (isa<math::MathDialect>(op.getDialect()) && !isa<math::AbsFOp>(op));
+  });
+}
 
 Cluster clusterFor(Operation *op) {
   Cluster cluster{.ops = {op}, .kind = std::nullopt, .grid = {}};
@@ -176,19 +186,38 @@ private:
     llvm::sort(cluster.ops, [](Operation *a, Operation *b) { return a->isBeforeInBlock(b); });
   }
 
-  /// A wide array that follows from one other, which is in memory anyway, is cheaper to compute
-  /// again than to write out for a later kernel.
-  bool isCheaperToRecompute(Operation *stage) const {
-    Cluster *home = owner.at(stage);
-    if (home->kind != KernelKind::Rows || !isElementwise(stage) || rankOf(stage->getResult(0)) < 2)
+  /// Collects the wide arrays from other kernels that a stage follows from, if it is a function of
+  /// one of those, or a few instructions away from such functions.
+  bool findSources(Operation *stage, SetVector<Value> &sources, unsigned depth = 0) const {
+    if (!isElementwise(stage) || depth > longestRecomputedChain)
       return false;
     auto wide = llvm::filter_to_vector(
         accessesOf(stage), [](const Access &access) { return access.loops.size() > 1; });
-    return wide.size() == 1 && producerOf(wide.front().array) != home;
+    auto isOutside = [&](const Access &access) {
+      return producerOf(access.array) != owner.at(stage);
+    };
+    if (wide.size() == 1 && isOutside(wide.front())) {
+      sources.insert(wide.front().array);
+      return true;
+    }
+    return !wide.empty() && hasOnlyCheapOps(stage) && llvm::all_of(wide, [&](const Access &access) {
+      if (isOutside(access))
+        sources.insert(access.array);
+      return isOutside(access) || findSources(access.array.getDefiningOp(), sources, depth + 1);
+    });
   }
 
+  /// Writing a wide array out for a later kernel moves as many bytes as reading two others, which
+  /// are in memory anyway.
+  bool isCheaperToRecompute(Operation *stage) const {
+    SetVector<Value> sources;
+    return owner.at(stage)->kind == KernelKind::Rows && rankOf(stage->getResult(0)) > 1 &&
+           findSources(stage, sources) && sources.size() <= 2;
+  }
+
+  /// Later stages come first, since their copies need the earlier ones.
   void recomputeAcrossKernels() {
-    for (Operation *stage : stages) {
+    for (Operation *stage : llvm::reverse(stages)) {
       Cluster *home = owner.at(stage);
       SetVector<Cluster *> readers;
       bool readByAll = true;

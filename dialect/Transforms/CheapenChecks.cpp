@@ -1,5 +1,5 @@
 #include "dialect/Passes.h"
-#include "dialect/Support/Terms.h"
+#include "dialect/Support/Masks.h"
 
 using namespace mlir;
 
@@ -72,33 +72,43 @@ private:
            peak.getInputs().front() == matrix.value && shift.axes.front() == matrix.axes.front();
   }
 
-  /// A value for each row that is finite just when all of `term` is, along `columns`.
-  std::optional<Term> witnessOf(const Term &term, Axis columns, unsigned depth = 0) {
+  /// A value for each row that is finite just when all of `term` is, along `columns`. Under a mask
+  /// it must hold for any one column, which a second mask would spoil.
+  std::optional<Term> witnessOf(const Term &term, Axis columns, unsigned depth = 0,
+                                bool isMasked = false) {
     if (!term.has(columns))
       return term;
     std::optional<Node> node = terms.open(term);
     if (!node || depth == maxDepth)
       return std::nullopt;
-    const Term &a = node->inputs.front();
-    const Term &b = node->inputs.back();
-    if ((node->fn() == Fn::Scale || node->fn() == Fn::Mul) && !a.has(columns) &&
-        fractions.contains(b.value))
-      return a;
-    if (node->fn() == Fn::Select && b.is(0) && picksOneColumn(a, columns))
-      return witnessOf(node->inputs[1], columns, depth + 1);
-    if (node->fn() != Fn::Add && node->fn() != Fn::Sub)
+    const Term &first = node->inputs.front();
+    const Term &last = node->inputs.back();
+    bool isProduct = node->fn() == Fn::Scale || node->fn() == Fn::Mul;
+    if (node->fn() == Fn::Neg || (isProduct && fractions.contains(last.value)))
+      return witnessOf(first, columns, depth + 1, isMasked);
+    bool chooses = node->fn() == Fn::Select && !isMasked;
+    if (!chooses && node->fn() != Fn::Add && node->fn() != Fn::Sub)
       return std::nullopt;
-    std::optional<Term> left = witnessOf(a, columns, depth + 1);
-    std::optional<Term> right = witnessOf(b, columns, depth + 1);
+    isMasked |= chooses;
+    std::optional<Term> left =
+        witnessOf(node->inputs[chooses ? 1 : 0], columns, depth + 1, isMasked);
+    std::optional<Term> right = witnessOf(last, columns, depth + 1, isMasked);
     if (!left || !right)
       return std::nullopt;
+    if (chooses) {
+      left = ifAnywhere(first, columns, *left);
+      right = ifAnywhere(terms.map(Fn::Not, first), columns, *right);
+    }
     return terms.add(terms.map(Fn::Abs, *left), terms.map(Fn::Abs, *right));
   }
 
-  bool picksOneColumn(const Term &condition, Axis columns) {
-    std::optional<Node> equal = match(condition, Fn::Eq);
-    return equal && equal->inputs[0].value.getDefiningOp<IotaOp>() &&
-           !equal->inputs[1].has(columns);
+  /// `value` in the rows where `mask` holds at all, and 0 in the others.
+  Term ifAnywhere(const Term &mask, Axis columns, const Term &value) {
+    Term zero = terms.like(value, 0);
+    if (value.is(0))
+      return zero;
+    return terms.select(terms.map(Fn::Lt, {zero, countWhere(terms, mask, columns, zero.element())}),
+                        value, zero);
   }
 
   /// Checks the row totals instead. The checks between keep their order, by moving as well.

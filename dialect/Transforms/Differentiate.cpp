@@ -92,8 +92,9 @@ Term pullBack(TermBuilder &terms, const Node &node, const Term &g) {
     return g;
   if (isa<ReduceOp>(node.op)) {
     Term wins = terms.map(Fn::Eq, {source, node.result});
-    Term winners = terms.reduce(Reduction::Sum, terms.cast(wins, g.element()), node.dropped());
-    return terms.select(wins, terms.div(g, winners), terms.like(g, 0));
+    Term winners =
+        terms.reduce(Reduction::Sum, terms.cast(wins, terms.builder.getI32Type()), node.dropped());
+    return terms.select(wins, terms.div(g, terms.cast(winners, g.element())), terms.like(g, 0));
   }
   if (auto scan = dyn_cast<ScanOp>(node.op))
     return terms.scan(g, node.axes.back(), !scan.getReverse());

@@ -6,8 +6,6 @@ using namespace Halide;
 namespace winnow::backend {
 namespace {
 
-constexpr int64_t mostUnrolled = 8;
-
 class ReductionScheduler {
 public:
   ReductionScheduler(Tile &tile, mlir::linalg::GenericOp stage, ir::Reduction kind)
@@ -87,7 +85,7 @@ private:
     total.vectorize(var, tile.lanes(), tail);
     total.update().split(var, var, lane, tile.lanes(), tail).reorder(order).vectorize(lane);
     if (!overrun && fillsVectors(along) &&
-        Internal::as_const_int(ranges[along].extent) <= mostUnrolled * tile.lanes())
+        Internal::as_const_int(ranges[along].extent) <= mostUnrolledVectors * tile.lanes())
       total.update().unroll(var);
     return total;
   }
@@ -121,7 +119,7 @@ private:
     Stage update = partial.update(partial.num_update_definitions() - 1);
     update.reorder(order).vectorize(lane);
     if (!isTail && along + 1 == ranges.size() &&
-        Internal::as_const_int(whole).value_or(INT64_MAX) <= mostUnrolled)
+        Internal::as_const_int(whole).value_or(INT64_MAX) <= mostUnrolledVectors)
       update.unroll(r[0]);
   }
 

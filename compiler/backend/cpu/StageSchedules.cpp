@@ -24,7 +24,10 @@ public:
       for (mlir::Value input : algorithm.kernel().getBody().getArguments())
         transposeIn(input);
     for (mlir::Operation *stage : algorithm.stages())
-      store(stage, define(stage));
+      if (isInlined(stage))
+        placeInline(llvm::cast<GenericOp>(stage));
+      else
+        store(stage, define(stage));
   }
 
 private:
@@ -34,6 +37,44 @@ private:
     ir::Subscripts::List kept = ir::resultLoops(stage);
     return algorithm.kernel().getKind() == ir::KernelKind::Rows && !kept.empty() && kept[0] == 0 &&
            (tile.hasShortRows() || (kept.size() == 1 && ir::isElementwise(stage)));
+  }
+
+  bool isInlined(mlir::Operation *stage) const {
+    return algorithm.kernel().getKind() == ir::KernelKind::Rows && !tile.hasShortRows() &&
+           feedsOneMap(stage);
+  }
+
+  void placeInline(GenericOp stage) {
+    algorithm.place(
+        stage.getResult(0),
+        [this, stage](const Exprs &at) {
+          return algorithm.evaluate(stage, ir::elementOf(stage), at);
+        },
+        Padding::None);
+  }
+
+  /// The stages that `stage` computes as it reads them, each with its element in the body.
+  [[nodiscard]] llvm::SmallVector<std::pair<GenericOp, mlir::Value>>
+  inlinedInto(GenericOp stage) const {
+    llvm::SmallVector<std::pair<GenericOp, mlir::Value>> all;
+    for (auto [array, element] : llvm::zip(stage.getInputs(), stage.getBody()->getArguments()))
+      if (auto producer = array.getDefiningOp<GenericOp>(); producer && isInlined(producer))
+        all.emplace_back(producer, element);
+    return all;
+  }
+
+  /// Where a condition on the row alone, such as that it was dropped, spares an inlined stage.
+  void branchAroundInlined(GenericOp stage, const Vars &vars) {
+    for (auto [producer, value] : inlinedInto(stage)) {
+      while (value.hasOneUse() && value != ir::elementOf(stage)) {
+        value = value.user_begin()->getResult(0);
+        auto choice = value.getDefiningOp<mlir::arith::SelectOp>();
+        if (choice && !Internal::expr_uses_var(
+                          algorithm.evaluate(stage, choice.getCondition(), asExprs(vars)),
+                          vars.back().name()))
+          algorithm.branchAt(choice);
+      }
+    }
   }
 
   Func define(mlir::Operation *stage) {
@@ -57,6 +98,8 @@ private:
   /// Stages take turns, so memory would be idle during a slow one. It fetches the next tile
   /// instead.
   void prefetchNextTile(Func map, GenericOp stage, const Vars &vars) {
+    for (auto [producer, element] : inlinedInto(stage))
+      prefetchNextTile(map, producer, vars);
     // Beside a product, each row is a short piece of a long one, which hardware does not foresee.
     bool isBesideProduct = algorithm.kernel().getKind() == ir::KernelKind::Product;
     if (vars.size() != 2 ||
@@ -69,8 +112,18 @@ private:
                      PrefetchBoundStrategy::NonFaulting);
   }
 
+  void unrollShortRow(Func map, GenericOp stage, const Vars &vars) {
+    if (algorithm.kernel().getKind() != ir::KernelKind::Rows || vars.size() != 2 ||
+        stage.getBody()->getOperations().size() > mostScalarOps)
+      return;
+    Expr width = algorithm.loopExtents(stage).back();
+    if (Internal::as_const_int(width).value_or(INT64_MAX) <= mostUnrolledVectors * tile.lanes())
+      map.bound(vars.back(), 0, width).unroll(vars.back());
+  }
+
   Func defineMap(GenericOp stage) {
     Vars vars = makeVars(stage.getNumLoops());
+    branchAroundInlined(stage, vars);
     Exprs loops = asExprs(vars);
     std::optional<Algorithm::Overrun> overrun;
     if (hasRowInEachLane(stage))
@@ -84,6 +137,7 @@ private:
         if (Expr width = algorithm.loopExtents(stage).back(); !Internal::is_const(width))
           map.specialize(width <= narrowestVector);
       vectorizeLastAxis(map, vars);
+      unrollShortRow(map, stage, vars);
       prefetchNextTile(map, stage, vars);
       return map;
     }

@@ -7,6 +7,8 @@
 
 namespace winnow::backend {
 
+inline constexpr int64_t mostUnrolledVectors = 8;
+
 /// What the schedules of all stages share.
 class Tile {
 public:

@@ -125,7 +125,8 @@ private:
     // What is not stored is computed again wherever it is read.
     bool isWorthStoring =
         !stage->hasOneUse() || !(shape.empty() || llvm::isa<ir::YieldOp>(*stage->user_begin()));
-    if (isWorthStoring && algorithm.kernel().getKind() != ir::KernelKind::Product &&
+    if (isWorthStoring && !feedsOneMap(stage) &&
+        algorithm.kernel().getKind() != ir::KernelKind::Product &&
         (shape.size() <= block.tiledAxes() || fitsInSharedMemory(shape, map.type())))
       block.share(map, shape);
     return map;

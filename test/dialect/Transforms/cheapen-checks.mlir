@@ -51,3 +51,16 @@ func.func @unshifted(%z: !matrix, %n: i32, %k: i32) -> !rows {
   %total = winnow.reduce sum "ij->i"(%e) over [%n, %k] : (!matrix) -> !rows
   return %total : !rows
 }
+
+// A value that its mask never picks may be infinite, so the rows count their masks.
+// CHECK-LABEL: @masked
+// CHECK: winnow.reduce sum "ij->i"
+// CHECK: winnow.require "i->"
+func.func @masked(%mask: !mask, %a: !rows, %b: !rows, %n: i32, %k: i32) {
+  %inf = arith.constant 0x7F800000 : f32
+  %x = winnow.map select "ij,i,i->ij"(%mask, %a, %b) over [%n, %k] : (!mask, !rows, !rows) -> !matrix
+  %size = winnow.map abs "ij->ij"(%x) over [%n, %k] : (!matrix) -> !matrix
+  %finite = winnow.map lt "ij,->ij"(%size, %inf) over [%n, %k] : (!matrix, f32) -> !mask
+  winnow.require "ij->"(%finite) over [%n, %k] : !mask
+  return
+}

@@ -88,7 +88,8 @@ func.func @scan_is_reversed(%x: !vector, %n: i32) -> !vector {
 // CHECK-LABEL: @ties_share_a_maximum
 // CHECK: %[[WINS:.+]] = winnow.map eq
 // CHECK: %[[WINNERS:.+]] = winnow.reduce sum
-// CHECK: %[[SHARE:.+]] = winnow.map div ",->"(%{{.+}}, %[[WINNERS]])
+// CHECK: %[[COUNT:.+]] = winnow.map cast "->"(%[[WINNERS]])
+// CHECK: %[[SHARE:.+]] = winnow.map div ",->"(%{{.+}}, %[[COUNT]])
 // CHECK: %[[DX:.+]] = winnow.map select "i,,->i"(%[[WINS]], %[[SHARE]],
 // CHECK-NEXT: return %[[DX]]
 func.func @ties_share_a_maximum(%x: !vector, %n: i32) -> !vector {
