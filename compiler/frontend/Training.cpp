@@ -260,11 +260,11 @@ private:
     std::optional<Objective> objective = objectiveFor(batch, logits, scope, remembered);
     Array loss = objective ? objective->total(objective->charge(logits)) : lossOfParameters(scope);
     descend(state, e.gradients(loss, arraysIn(variables)), scope);
+    Array weighted = e.apply(Fn::Mul, {loss, Array(positions.dims.front()->extent)});
+    state.lossSum = e.apply(Fn::Add, {state.lossSum, weighted});
     for (auto [name, values] : llvm::zip(remembered.names, remembered.values))
       state.memory.set(name, data.put(std::get<Array>(*state.memory.find(name)), positions,
                                       std::get<Array>(values)));
-    Array weighted = e.apply(Fn::Mul, {loss, Array(positions.dims.front()->extent)});
-    state.lossSum = e.apply(Fn::Add, {state.lossSum, weighted});
   }
 
   Record evaluateOptimizer(Scope &scope) {

@@ -89,7 +89,16 @@ Array TrainingData::put(const Array &column, const Array &positions, const Array
   ir::Axes dims = terms.axesLike(column.dims);
   ir::Axes source = dims;
   ir::Axis taken = source.front() = terms.axis(positions.dims.front()->extent);
-  // Each row's place in the batch, or -1. An elementwise choice can then overwrite the column.
+  if (!e.isOnGpu()) {
+    Value whole = e.materialize(column);
+    auto call =
+        e.builder.create<ir::CallOp>(terms.loc, whole.getType(), false, "replace_rows",
+                                     ValueRange{whole, e.materialize(positions),
+                                                terms.materialize(values.along(source), source)});
+    return {{call.getResult(0), dims}, dims};
+  }
+  // A step must stay on the device. This is each row's place in the batch, or -1, so that an
+  // elementwise choice can overwrite the column.
   ir::Term one = terms.integer(1);
   ir::Term place =
       terms.sub(terms.scatter(terms.add(terms.iota(taken), one), taken,

@@ -142,6 +142,11 @@ private:
     }
   }
 
+  bool worksInPlace(CallOp op) {
+    return op.getCallee() == "replace_rows" && canConsume(op, op.getArguments().front()) &&
+           consumed.insert(op.getArguments().front()).second;
+  }
+
   // These return whether they replaced the op.
 
   bool lower(CallOp op) {
@@ -150,7 +155,7 @@ private:
     SmallVector<Value> kept;
     for (Value result : op.getResults()) {
       if (isTensor(result))
-        arguments.push_back(slots[result] = newSlot());
+        arguments.push_back(slots[result] = worksInPlace(op) ? arguments.front() : newSlot());
       else
         kept.push_back(result);
     }

@@ -54,6 +54,10 @@ WinnowStatus winnow_enter(WinnowContext *given, const void *key, std::int32_t sl
 WinnowStatus winnow_resize(WinnowContext *, Tensor *tensor, WinnowType type, std::int32_t rank,
                            const std::int32_t *extents);
 WinnowStatus winnow_copy(WinnowContext *, const Tensor *from, Tensor *to);
+/// A copy of `from`, with row `positions[n]` replaced by row n of `rows`. If `to` is `from`, no
+/// other row is touched. The positions must be in range.
+WinnowStatus winnow_replace_rows(WinnowContext *, const Tensor *from, const Tensor *positions,
+                                 const Tensor *rows, Tensor *to);
 /// Exchanges the memory and shapes of two slots that borrow nothing.
 WinnowStatus winnow_swap(WinnowContext *, Tensor *a, Tensor *b);
 /// Frees a slot's memory, once a program has no more use for it.
@@ -93,7 +97,7 @@ WinnowStatus winnow_nth_smallest_on_host(WinnowContext *, const Tensor *values, 
 WinnowStatus winnow_sorted_positions(WinnowContext *, const Tensor *values, Tensor *positions);
 /// For each row n, as i32: 1 if, for some column k, `values[n, k] - offsets[n]` is among the
 /// `counts[groups[n], k]` largest of its group, and otherwise 0. Ties go to the earlier row, and a
-/// group out of range has no top. One pass, with memory for the counts alone.
+/// group out of range has no top. It reads each row once.
 WinnowStatus winnow_in_top_of_group(WinnowContext *, const Tensor *values, const Tensor *offsets,
                                     const Tensor *groups, const Tensor *counts, Tensor *chosen);
 /// The positions, as i32 and in order, at which `mask` holds.

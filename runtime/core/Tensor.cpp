@@ -129,6 +129,17 @@ WinnowStatus winnow_copy(WinnowContext *context, const Tensor *from, Tensor *to)
   return WINNOW_OK;
 }
 
+WinnowStatus winnow_replace_rows(WinnowContext *context, const Tensor *from,
+                                 const Tensor *positions, const Tensor *rows, Tensor *to) {
+  if (const WinnowStatus status = winnow_copy(context, from, to))
+    return status;
+  const std::size_t width = sizeOf(rows->type());
+  for (std::int32_t row = 0; row < rows->rowCount(); ++row)
+    std::memcpy(to->data() + positions->data<std::int32_t>()[row] * to->rowStride() * width,
+                rows->data() + row * rows->rowStride() * width, rows->rowSize() * width);
+  return WINNOW_OK;
+}
+
 WinnowStatus winnow_swap(WinnowContext * /*context*/, Tensor *a, Tensor *b) {
   a->swapContents(*b);
   return WINNOW_OK;

@@ -97,3 +97,18 @@ func.func @released_after_last_use() {
   winnow.call "print_end"() : () -> ()
   return
 }
+
+// CHECK-LABEL: @rows_replaced_in_place
+// CHECK: winnow.call "load"(%[[MEMORY:.+]]) :
+// CHECK-NEXT: scf.for
+// CHECK: winnow.call "replace_rows"(%[[MEMORY]], %{{.+}}, %{{.+}}, %[[MEMORY]])
+// CHECK-NEXT: }
+func.func @rows_replaced_in_place(%n: i32) {
+  %first = winnow.call "load"() : () -> !vector
+  %last = scf.for %i = %n to %n step %n iter_args(%old = %first) -> !vector : i32 {
+    %at, %rows = winnow.call "batch"() : () -> (tensor<?xi32>, !vector)
+    %new = winnow.call "replace_rows"(%old, %at, %rows) : (!vector, tensor<?xi32>, !vector) -> !vector
+    scf.yield %new : !vector
+  }
+  return
+}
