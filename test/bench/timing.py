@@ -6,6 +6,7 @@ import time
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from pathlib import Path
 
 WARM_UP_SECONDS = 0.1
 SAMPLING_SECONDS = 0.5
@@ -42,7 +43,7 @@ def median_seconds(call, duration=SAMPLING_SECONDS):
 
 @cache
 def device_lock():
-    return open(__file__)
+    return Path(__file__).open()
 
 
 @contextmanager
