@@ -29,22 +29,37 @@ SmallVector<Value> extentsWithinRow(Operation *stage) {
 /// Such rows are loaded whole, where a row in each lane would gather their elements one by one.
 bool picksWholeVectors(Operation *stage) {
   return llvm::any_of(accessesOf(stage), [&](const Access &access) {
-    if (access.loops.size() != 2 || access.loops[0])
+    if (access.loops.size() != 2 || access.loops[0] || resultLoops(stage).size() < 2)
       return false;
     std::optional<unsigned> loop = access.loops[1];
-    return loop && constantValue(loopExtents(stage)[*loop]) == longestShortRow;
+    return loop && constantValue(loopExtents(stage)[*loop]).value_or(INFINITY) >= longestShortRow;
+  });
+}
+
+/// Whether a stage cuts or joins rows of floats, of a length that is not known. With a row in each
+/// lane that takes plain loads, and otherwise gathers, so any length then counts as short.
+bool slicesRows(Operation *stage) {
+  if (llvm::all_of(extentsWithinRow(stage), [](Value x) { return constantValue(x).has_value(); }))
+    return false;
+  return llvm::any_of(accessesOf(stage), [&](const Access &access) {
+    return access.loops.size() == 2 && access.followsRows() && !access.loops[1] &&
+           isa<FloatType>(getElementTypeOrSelf(access.array)) && resultLoops(stage).size() > 1;
   });
 }
 
 } // namespace
 
 bool hasShortRows(KernelKind kind, ArrayRef<Operation *> stages) {
-  if (kind != KernelKind::Rows || llvm::any_of(stages, picksWholeVectors))
+  if (kind != KernelKind::Rows)
     return false;
+  const bool isOnCpu = !targetsGpu(stages.front());
+  if (isOnCpu && llvm::any_of(stages, picksWholeVectors))
+    return false;
+  const double unknownLength = isOnCpu && llvm::any_of(stages, slicesRows) ? 1 : INFINITY;
   bool hasMatrix = false;
   for (Operation *stage : stages) {
     for (Value extent : extentsWithinRow(stage)) {
-      const double length = constantValue(extent).value_or(INFINITY);
+      const double length = constantValue(extent).value_or(unknownLength);
       if (length == 0 || length > longestShortRow || !isa<linalg::GenericOp>(stage))
         return false;
       hasMatrix = true;
@@ -71,6 +86,8 @@ SmallVector<Value> cpuTile(TermBuilder &terms, ArrayRef<Value> grid, ArrayRef<Op
     rows = terms.map(Fn::Min, {rows, fitting});
   }
   Term multiple = terms.integer(cpuRowMultiple);
+  if (hasShortRows(KernelKind::Rows, stages))
+    rows = terms.map(Fn::Max, {rows, multiple});
   return {terms
               .select(terms.map(Fn::Lt, {rows, multiple}), atLeastOne(rows),
                       terms.mul(terms.div(rows, multiple), multiple))

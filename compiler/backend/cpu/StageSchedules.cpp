@@ -189,7 +189,7 @@ private:
     Vars vars = reversed(copy.args());
     if (vars.size() == 1)
       vectorizeLastAxis(copy, vars);
-    if (vars.size() != 2)
+    if (vars.size() != 2 || !Internal::is_const(width))
       return;
     copy.bound(vars[1], 0, width)
         .specialize(buffer.dim(1).stride() == width && tile.count(0) >= tile.lanes())
