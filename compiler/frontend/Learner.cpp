@@ -1,7 +1,5 @@
 #include "compiler/frontend/Learner.h"
 
-#include "llvm/Support/SaveAndRestore.h"
-
 using namespace mlir;
 
 namespace winnow::frontend {
@@ -36,7 +34,6 @@ Object Learner::firstWeights(const TrainingData &data) const {
 }
 
 Array Learner::logits(const Object &weights, const Object &features, Value classes) const {
-  llvm::SaveAndRestore restore(e.around.isLearning, true);
   e.moveTo(name.span);
   Array logits = e.toArray(e.call(*record.find("apply"), {{weights}, {features}}));
   if (logits.rank() != 2 || !logits.isFloat())

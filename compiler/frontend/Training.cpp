@@ -216,6 +216,7 @@ private:
 
   /// The logits of each model. From here on, the parameters in `scope` follow `weights` too.
   std::vector<Array> forward(const Object &weights, const Record &batch, Scope &scope) {
+    llvm::SaveAndRestore restore(e.around.isLearning, true);
     std::vector<Array> logits;
     for (auto [learner, own] : llvm::zip(learners, std::get<List>(weights).items)) {
       if (learner.isModel())
@@ -239,7 +240,6 @@ private:
 
   /// What parameters minimise when there is no model: the mean of the clause's numbers.
   Array lossOfParameters(Scope &scope) {
-    llvm::SaveAndRestore restore(e.around.isLearning, true);
     Object given = e.evaluate(*clauses.minimize, scope);
     e.moveTo(clauses.minimize->span);
     if (given.as<Function>() != nullptr || given.as<Record>() != nullptr)
