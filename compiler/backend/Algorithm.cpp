@@ -179,8 +179,8 @@ Vars makeVars(size_t rank) {
 }
 
 Algorithm::Algorithm(ir::KernelOp kernel, const Halide::Target &target)
-    : op(kernel),
-      convertsHalves(target.features_any_of({Halide::Target::F16C, Halide::Target::CUDA})) {
+    : op(kernel), isCuda(target.has_feature(Halide::Target::CUDA)),
+      convertsHalves(isCuda || target.has_feature(Halide::Target::F16C)) {
   for (mlir::BlockArgument argument : kernel.getBody().getArguments()) {
     std::string name = "argument" + std::to_string(argument.getArgNumber());
     mlir::Type element = mlir::getElementTypeOrSelf(argument);
@@ -320,6 +320,8 @@ Expr Algorithm::translate(mlir::Value value, const Exprs &loops, Known &known) {
   } else if (llvm::isa<arith::ExtFOp, arith::TruncFOp>(def)) {
     mlir::Value source = def->getOperand(0);
     result = convert(translate(source, loops, known), source.getType(), value.getType());
+  } else if (isCuda && llvm::isa<math::ExpOp>(def) && value.getType().isF32()) {
+    result = floats::expOnCuda(translate(def->getOperand(0), loops, known));
   } else if (auto gather = llvm::dyn_cast<mlir::tensor::ExtractOp>(def)) {
     result = extract(gather, loops, known);
   } else {

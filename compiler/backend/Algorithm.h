@@ -101,6 +101,7 @@ private:
                                      mlir::Type to) const;
 
   ir::KernelOp op;
+  bool isCuda;
   bool convertsHalves; ///< Whether the target has instructions for f16.
   std::vector<Halide::Argument> parameters;
   Known scalars;

@@ -156,6 +156,15 @@ Expr exp(const Expr &x) {
   return mul(fused(expSlope(r, f, 2), r, f(2)), power);
 }
 
+Expr expOnCuda(const Expr &x) {
+  Format f(x.type());
+  Expr t = mul(x, f(std::numbers::log2e));
+  // exp(x) = 2^t exp(r), where r is what rounding `t` lost. An infinite x leaves NaN there.
+  Expr r = fused(t, f(-ln2Low), fused(t, f(-ln2High), x));
+  return mul(Call::make(f.type, "llvm.nvvm.ex2.approx.ftz.f", {t}, Call::PureExtern),
+             add(f(1), choose(less(magnitude(r), f(0.5)), r, f(0))));
+}
+
 Expr log(const Expr &x) {
   Format f(x.type());
   // x = 2^e (1 + t), with 1 + t in [sqrt(1/2), sqrt(2)).

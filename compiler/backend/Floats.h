@@ -29,6 +29,8 @@ Expr magnitude(const Expr &x);
 
 /// Within 2 ulp. A result within a factor of 1.5 of being subnormal becomes zero.
 Expr exp(const Expr &x);
+/// The same for f32, in half the instructions, around the approximate power of two that CUDA has.
+Expr expOnCuda(const Expr &x);
 /// Within 2 ulp. A subnormal counts as zero.
 Expr log(const Expr &x);
 /// exp(y log x), so the error grows with |y log x|.

@@ -59,8 +59,10 @@ public:
     }
   }
 
-  /// `make` gives an argument from its parameter, its element type and its stated sizes.
-  void bind(function_ref<Array(const ast::Parameter &, Type, ArrayRef<std::string>)> make) {
+  /// `make` gives an argument from its parameter, its element type and its stated sizes. `decode`
+  /// then reads it from its storage, once equal sizes are one value, so that the work can be fused.
+  void bind(function_ref<Array(const ast::Parameter &, Type, ArrayRef<std::string>)> make,
+            function_ref<Array(const ast::Parameter &, const Array &)> decode = {}) {
     std::vector<Array> arguments;
     for (const ast::Parameter &parameter : kernel.parameters) {
       e.moveTo(parameter.name.span);
@@ -73,7 +75,7 @@ public:
       bindClasses(arguments.front());
     for (auto [position, parameter, argument] : llvm::enumerate(kernel.parameters, arguments)) {
       e.moveTo(parameter.name.span);
-      Object value = validate(parameter, argument, position);
+      Object value = validate(parameter, decode ? decode(parameter, argument) : argument, position);
       scope.define(parameter.name.text, value);
       if (position < logitCount)
         logits.push_back(e.toArray(value));
@@ -213,11 +215,17 @@ public:
 
   ExportedKernel run() {
     e.checksArguments = true;
-    signature.bind([&](const ast::Parameter &parameter, Type element, ArrayRef<std::string> shape) {
-      Type stored = storageOf(parameter, element);
-      Array argument = input(parameter.name.text, stored, shape, "");
-      return stored == element ? argument : e.convert(argument, element);
-    });
+    signature.bind(
+        [&](const ast::Parameter &parameter, Type element, ArrayRef<std::string> shape) {
+          return input(parameter.name.text, storageOf(parameter, element), shape, "");
+        },
+        [&](const ast::Parameter &parameter, const Array &stored) {
+          if (stored.term.axes.size() > stored.rank())
+            return narrow(stored, parameter.name.text);
+          bool isHalf = stored.element().isF16() || stored.element().isBF16();
+          return isHalf ? e.convert(stored, e.elementNamed(typeOf(parameter).element.text))
+                        : stored;
+        });
     if (const auto *clauses = std::get_if<ast::Clauses>(&kernel.body))
       exportObjective(*clauses);
     else
@@ -250,15 +258,14 @@ private:
     ir::Axes dims;
     for (size_t axis = 0; axis < rank; ++axis)
       dims.push_back(e.terms.axis(e.builder.create<ir::ExtentOp>(loc, tensor, axis)));
-    Array array({tensor, dims}, dims);
-    return hasWords ? narrow(array, name) : array;
+    return {{tensor, dims}, ir::Axes(ArrayRef(dims).take_front(shape.size()))};
   }
 
   /// A GPU kernel reads i32 and i64 alike, as one or two words along a last axis.
   Array narrow(const Array &words, const std::string &name) {
     ir::TermBuilder &terms = e.terms;
-    ir::Axis word = words.dims.back();
-    ir::Axes dims(ArrayRef(words.dims).drop_back());
+    ir::Axis word = words.term.axes.back();
+    const ir::Axes &dims = words.dims;
     ir::Term last = terms.sub(word->extent, terms.integer(1));
     ir::Term low = terms.gather(words.term, ir::Binding{.axis = word, .index = terms.integer(0)});
     ir::Term high = terms.gather(words.term, ir::Binding{.axis = word, .index = last});

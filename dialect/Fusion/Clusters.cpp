@@ -103,11 +103,14 @@ private:
     DenseMap<Value, SmallVector<Operation *>> readers;
     for (Operation *stage : stages) {
       for (const Access &access : accessesOf(stage)) {
-        if (owner.at(stage)->kind != KernelKind::Rows || !access.followsRows())
+        bool mergesTiles = access.array.getDefiningOp<PartialsOp>() && !access.loops.front();
+        if (owner.at(stage)->kind != KernelKind::Rows || !(access.followsRows() || mergesTiles))
           continue;
-        for (Operation *earlier : readers[access.array])
+        // Merges of tiles are too small to deserve a launch each.
+        SmallVector<Operation *> &alike = readers[mergesTiles ? Value() : access.array];
+        for (Operation *earlier : alike)
           tryMerge(*owner.at(earlier), *owner.at(stage));
-        readers[access.array].push_back(stage);
+        alike.push_back(stage);
       }
     }
   }

@@ -16,8 +16,68 @@ namespace winnow::ir {
 
 namespace {
 
+/// Merges a number from each tile in two steps, because one block of a GPU is slow over many. With
+/// few rows the first step has no groups, and is not launched.
+class GroupedMerges {
+public:
+  Value merge(TermBuilder &terms, Reduction kind, PartialsOp partials, Value rows) {
+    Term tiles = terms.builder.create<ExtentOp>(terms.loc, partials, 0).getResult();
+    Term areMany = terms.map(Fn::Lt, {terms.integer(mostRowsForOneStep), rows});
+    Value &groups = groupCounts[{rows, partials->getBlock()}];
+    if (!groups)
+      groups = terms.select(areMany, terms.integer(groupsOfMany), terms.integer(0)).value;
+    Term span = terms.ceilDiv(tiles, terms.integer(groupsOfMany));
+    Type type = getElementTypeOrSelf(partials.getResult());
+    Term identity = terms.constant(type, identityOf(kind, type));
+
+    Value first = reduceLastLoop(terms, kind, {groups, span.value}, [&](ArrayRef<Term> at) {
+      Term tile = terms.add(terms.mul(at[0], span), at[1]);
+      return terms.select(terms.map(Fn::Lt, {tile, tiles}), read(terms, partials, tile), identity);
+    });
+    return reduceLastLoop(terms, kind, terms.select(areMany, groups, tiles).value,
+                          [&](ArrayRef<Term> at) {
+                            Term grouped = read(terms, first, at[0]);
+                            // What is read in vain is the last tile, which is still in the cache.
+                            Term tile = terms.select(areMany, tiles, at[0]);
+                            return terms.select(areMany, grouped, read(terms, partials, tile));
+                          });
+  }
+
+private:
+  static constexpr int32_t mostRowsForOneStep = 16384;
+  static constexpr int32_t groupsOfMany = 256;
+
+  static Term read(TermBuilder &terms, Value vector, const Term &position) {
+    OpBuilder &builder = terms.builder;
+    Value index =
+        builder.create<arith::IndexCastOp>(terms.loc, builder.getIndexType(), position.value);
+    return builder.create<tensor::ExtractOp>(terms.loc, vector, index).getResult();
+  }
+
+  static Value reduceLastLoop(TermBuilder &terms, Reduction kind, ValueRange extents,
+                              function_ref<Term(ArrayRef<Term>)> elementAt) {
+    OpBuilder &builder = terms.builder;
+    OpBuilder outside = builder;
+    OpBuilder::InsertionGuard guard(builder);
+    auto body = std::make_unique<Block>();
+    builder.setInsertionPointToEnd(body.get());
+    SmallVector<Term> at;
+    for (size_t loop = 0; loop < extents.size(); ++loop) {
+      Value index = builder.create<linalg::IndexOp>(terms.loc, loop);
+      at.emplace_back(builder.create<arith::IndexCastOp>(terms.loc, builder.getI32Type(), index));
+    }
+    Value element = elementAt(at).value;
+    auto kept = llvm::to_vector(llvm::seq<unsigned>(extents.size() - 1));
+    return buildStage(outside, terms.loc, extents, kept, kind, {}, {}, std::move(body), element)
+        .getResult(0);
+  }
+
+  /// Equal counts are one value, so that the first steps can share a kernel.
+  DenseMap<std::pair<Value, Block *>, Value> groupCounts;
+};
+
 /// Splits a reduction across rows into one for each tile and a merge of those.
-void splitAcrossTiles(linalg::GenericOp stage) {
+void splitAcrossTiles(linalg::GenericOp stage, GroupedMerges *grouped) {
   std::optional<Reduction> kind = reductionOf(stage);
   if (!kind || llvm::is_contained(resultLoops(stage), 0U))
     return;
@@ -27,6 +87,12 @@ void splitAcrossTiles(linalg::GenericOp stage) {
   Type element = getElementTypeOrSelf(result);
   auto rank = static_cast<unsigned>(rankOf(result));
   auto partials = builder.create<PartialsOp>(loc, tensorType(element, rank + 1), result);
+  Value rows = loopExtents(stage).front();
+  if (grouped != nullptr && rank == 0 && !constantValue(rows)) {
+    TermBuilder terms(builder, loc);
+    result.replaceAllUsesExcept(grouped->merge(terms, *kind, partials, rows), partials);
+    return;
+  }
   SmallVector<Value> extents = resultExtents(stage);
   extents.push_back(builder.create<ExtentOp>(loc, partials, 0));
   auto kept = llvm::to_vector(llvm::seq(rank));
@@ -135,8 +201,11 @@ private:
 struct Fuse : impl::FuseBase<Fuse> {
   void runOnOperation() override {
     for (func::FuncOp function : collect<func::FuncOp>(getOperation())) {
+      // A program's steps are small, and it has too many kernels to compile another for each merge.
+      GroupedMerges grouped;
+      bool mergesInGroups = targetsGpu(function) && !function.getOps<OutputOp>().empty();
       for (auto stage : collect<linalg::GenericOp>(function))
-        splitAcrossTiles(stage);
+        splitAcrossTiles(stage, mergesInGroups ? &grouped : nullptr);
       SetVector<Block *> blocks;
       function.walk([&](Operation *op) {
         if (isStage(op))

@@ -230,15 +230,28 @@ private:
     return nullptr;
   }
 
+  /// The slot of a branch's result, if `value` is made only to become that.
+  Value slotOfBranchResult(Value value) const {
+    if (!value.hasOneUse())
+      return nullptr;
+    OpOperand &use = *value.use_begin();
+    auto branch = dyn_cast<scf::IfOp>(use.getOwner()->getParentOp());
+    return branch && isa<scf::YieldOp>(use.getOwner()) &&
+                   use.getOwner()->getBlock() == value.getParentBlock()
+               ? lowered(branch.getResult(use.getOperandNumber()))
+               : nullptr;
+  }
+
   bool lower(LaunchOp op) {
     SmallVector<Value> arguments = lowered(op.getArguments());
     ValueRange shapes = op.getShapes();
     for (OpResult result : op.getResults()) {
       auto output = llvm::find_if(result.getUsers(), llvm::IsaPred<OutputOp>);
       bool isOutput = output != result.user_end();
-      Value slot = isOutput ? nullptr : slotToReuse(op, result);
+      Value destination = isOutput ? bind(cast<OutputOp>(*output)) : slotOfBranchResult(result);
+      Value slot = destination ? nullptr : slotToReuse(op, result);
       if (!slot) {
-        slot = isOutput ? bind(cast<OutputOp>(*output)) : newSlot();
+        slot = destination ? destination : newSlot();
         builder.create<ResizeOp>(op.getLoc(), slot, shapes.take_front(rankOf(result)),
                                  getElementTypeOrSelf(result));
       }
@@ -285,7 +298,8 @@ private:
       Operation *yield = region.front().getTerminator();
       builder.setInsertionPoint(yield);
       for (auto [value, result] : llvm::zip(yield->getOperands(), branch.getResults()))
-        call(branch.getLoc(), "copy", {lowered(value), lowered(result)});
+        if (lowered(value) != lowered(result))
+          call(branch.getLoc(), "copy", {lowered(value), lowered(result)});
       yield->setOperands({});
     }
   }

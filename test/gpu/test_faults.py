@@ -26,6 +26,12 @@ def test_the_first_bad_logit(schedules, random, kernel, classes, value):
     assert_same_fault(schedules, kernel, (z, y), row=700)
 
 
+def test_the_first_bad_logit_where_tiles_merge_in_groups(schedules, random):
+    z, y = batch(random, 70_001, 10)
+    z[[69_000, 70_000], 0] = np.nan
+    assert_same_fault(schedules, "short_rows", (z, y), row=69_000)
+
+
 @pytest.mark.parametrize("label", [np.int32(-1), np.int32(10), np.int64(2**32 + 1)])
 def test_label_out_of_range(schedules, random, label):
     z, y = batch(random, 1003, 10)

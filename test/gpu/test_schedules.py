@@ -15,7 +15,7 @@ def test_short_rows(schedules, random, rows):
     schedules.check("short_rows", *batch(random, rows, 10))
 
 
-@pytest.mark.parametrize("rows", ROWS)
+@pytest.mark.parametrize("rows", [*ROWS, 16_385])
 def test_rows_that_share_a_warp(schedules, random, rows):
     schedules.check("medium_rows", *batch(random, rows, 96))
 

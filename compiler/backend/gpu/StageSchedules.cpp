@@ -1,6 +1,8 @@
 // Picks each stage's GPU schedule from its shape, and decides what shared memory holds.
 #include "compiler/backend/gpu/Block.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 using namespace Halide;
 
 namespace winnow::backend {
@@ -12,6 +14,20 @@ using Padding = Algorithm::Padding;
 /// For matrices that could be computed again instead. Every OpenCL device has 32 KiB and every CUDA
 /// device 64, and a block that takes less leaves room for others beside it.
 int64_t sharedBytesForMatrices(const Block &block) { return (block.isCuda() ? 48 : 24) << 10; }
+
+/// Shared memory limits how many blocks wait for their loads at once, so a matrix is worth a place
+/// there only if each element takes more instructions than this.
+constexpr int mostRepeatedInstructions = 96;
+
+int instructionsOf(mlir::Operation &op) {
+  constexpr int ofExponential = 8;
+  if (llvm::isa<mlir::math::ExpOp>(op) && op.getResult(0).getType().isF32())
+    return ofExponential;
+  bool isSlow = llvm::isa<mlir::math::MathDialect>(op.getDialect())
+                    ? !llvm::isa<mlir::math::AbsFOp, mlir::math::CtPopOp>(op)
+                    : llvm::isa<mlir::arith::DivFOp, mlir::arith::FloorDivSIOp>(op);
+  return isSlow ? mostRepeatedInstructions / 2 : 1;
+}
 
 class Scheduler {
 public:
@@ -89,9 +105,10 @@ private:
   }
 
   /// Has the block load its rows of an input together, if threads would otherwise read them in
-  /// scattered pieces or several times.
+  /// scattered pieces, several times, or one by one between guarded stores.
   void loadRowsOnce(mlir::Value array) {
-    if (array.hasOneUse() && !block.hasShortRows())
+    if (array.hasOneUse() && !block.hasShortRows() &&
+        (ir::rankOf(array) != 2 || !ir::isElementwise(*array.user_begin())))
       return;
     Exprs shape{block.localExtents(algorithm.stages().front()).front()};
     std::optional<Expr> width = algorithm.widthIfReadByRows(array);
@@ -117,6 +134,25 @@ private:
     });
   }
 
+  /// What an element of a map takes, with the maps that it reads and that are not stored.
+  [[nodiscard]] int instructionsFor(GenericOp stage) const {
+    int count = 0;
+    for (mlir::Operation &op : *stage.getBody())
+      count += instructionsOf(op);
+    for (const ir::Access &access : ir::accessesOf(stage))
+      count += recomputed.lookup(access.array);
+    return std::min(count, mostRepeatedInstructions + 1);
+  }
+
+  [[nodiscard]] bool isCheapToRepeat(GenericOp stage) const {
+    auto readsEachOnce = [&](mlir::Operation *reader) {
+      auto other = llvm::dyn_cast<GenericOp>(reader);
+      return !other || other.getNumLoops() <= stage.getNumLoops();
+    };
+    return feedsOneMap(stage) || (instructionsFor(stage) <= mostRepeatedInstructions &&
+                                  llvm::all_of(stage->getUsers(), readsEachOnce));
+  }
+
   Func defineMap(GenericOp stage) {
     Exprs local = asExprs(makeVars(stage.getNumLoops()));
     Func map("map");
@@ -125,10 +161,12 @@ private:
     // What is not stored is computed again wherever it is read.
     bool isWorthStoring =
         !stage->hasOneUse() || !(shape.empty() || llvm::isa<ir::YieldOp>(*stage->user_begin()));
-    if (isWorthStoring && !feedsOneMap(stage) &&
-        algorithm.kernel().getKind() != ir::KernelKind::Product &&
-        (shape.size() <= block.tiledAxes() || fitsInSharedMemory(shape, map.type())))
+    if (isWorthStoring && algorithm.kernel().getKind() != ir::KernelKind::Product &&
+        (shape.size() <= block.tiledAxes() ||
+         ((shape.size() < 2 || !isCheapToRepeat(stage)) && fitsInSharedMemory(shape, map.type()))))
       block.share(map, shape);
+    else
+      recomputed.try_emplace(stage.getResult(0), instructionsFor(stage));
     return map;
   }
 
@@ -164,6 +202,7 @@ private:
 
   Block &block;
   Algorithm &algorithm;
+  llvm::DenseMap<mlir::Value, int> recomputed; ///< The instructions of each map that is not stored.
   int64_t sharedLeft = sharedBytesForMatrices(block);
 };
 
