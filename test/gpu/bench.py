@@ -12,7 +12,8 @@ from pathlib import Path
 
 import numpy as np
 
-sys.path += [str(Path(__file__).resolve().parents[1] / name) for name in ("bench", "python")]
+sys.path.insert(1, str(Path(__file__).resolve().parents[1] / "bench"))
+sys.path.insert(1, str(Path(__file__).resolve().parents[1] / "python"))
 
 from cases import SHAPES, STEPS, Case
 from devices import DEVICES

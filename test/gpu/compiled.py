@@ -4,6 +4,7 @@ import hashlib
 import shutil
 import tempfile
 from pathlib import Path
+from unittest import SkipTest
 
 from kernels import compile_library
 from toolchain import ROOT, winnow
@@ -18,6 +19,8 @@ def stored(name, make):
     """The folder of that name, which `make` fills the first time."""
     folder = STORE / name
     if not folder.exists():
+        if STORE == PACKED:
+            raise SkipTest("it is not in this pack")
         with tempfile.TemporaryDirectory() as draft:
             make(Path(draft))
             shutil.copytree(draft, folder)

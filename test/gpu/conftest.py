@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 # The CPU tests' way of calling Winnow serves here too.
-sys.path.append(str(Path(__file__).resolve().parents[1] / "python"))
+sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "python"))
 
 from comparison import Twins
 from compiled import SCHEDULES

@@ -4,6 +4,7 @@ import argparse
 import re
 import shutil
 import sys
+import tarfile
 from pathlib import Path
 
 # This comes first, because it puts the other folders of tests on the path.
@@ -24,14 +25,18 @@ LEFT_OUT = [".*", "__pycache__", "test_driver_calls.py", "test_ptx.py"]  # These
 PACKAGES = ["pytest", "exceptiongroup", "tomli"]
 
 
+def reads_tables(spec):
+    """A table needs Arrow, which is too large to pack."""
+    options = [x for rows in (ONE_BATCH, MANY_BATCHES) for x in options_for(spec, rows)]
+    return any(option.endswith((".csv", ".tsv")) for option in options)
+
+
 def compile_all(target, pattern):
     def is_wanted(name):
         return re.search(pattern, name)
 
     for spec in PROGRAMS:
-        if is_wanted(spec.name):
-            for rows in (ONE_BATCH, MANY_BATCHES):
-                options_for(spec, rows)
+        if is_wanted(spec.name) and not reads_tables(spec):
             program(spec, target)
     for spec in [*LIBRARIES, SCHEDULES]:
         if is_wanted(spec.name):
@@ -47,7 +52,9 @@ def compile_all(target, pattern):
 def assemble(folder, target):
     for name in FOLDERS:
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns(*LEFT_OUT))
-    shutil.make_archive(folder.resolve() / PACKED.name, "gztar", STORE)
+    # Its window is wide enough to find each program's runtime in the one before.
+    with tarfile.open(folder / f"{PACKED.name}.tar.xz", "w:xz", preset=3) as archive:
+        archive.add(STORE, ".")
     install = ["install", "--no-compile", f"--target={folder / 'packages'}"]
     execute(sys.executable, "-m", "pip", *install, *PACKAGES)
     shutil.copy(SCHEDULES.with_name("run.sh"), folder / "run")

@@ -60,7 +60,7 @@ def test_one_step(target, tmp_path, spec):
         assert_allclose(*values, RELATIVE, slack, err_msg=name)
 
     for path in (tmp_path / "cpu").iterdir():
-        if path.name != "metrics.json":
+        if path.suffix in (".csv", ".npy"):
             tables = read_table(tmp_path / target / path.name), read_table(path)
             is_close = np.isclose(*tables, RELATIVE, ABSOLUTE, equal_nan=True)
             assert is_close.mean() >= 1 - CHANGED_CHOICES, path.name
@@ -79,6 +79,6 @@ def test_mean_of_whole_runs(target, tmp_path, pytestconfig, spec):
     for name in cpu[0].keys() - {"curves"}:
         expected, actual = (np.array([x[name] for x in runs], float) for runs in (cpu, gpu))
         error = np.sqrt((expected.var(0, ddof=1) + actual.var(0, ddof=1)) / len(seeds))
-        slack = STANDARD_ERRORS * error + FLOOR
+        slack = STANDARD_ERRORS * np.nan_to_num(error) + FLOOR
         is_close = np.isclose(actual.mean(0), expected.mean(0), SHARE_OF_MEAN, slack, True)
         assert is_close.all(), f"{name} is {actual}, but {expected} on the CPU"

@@ -1,4 +1,4 @@
-"""NVIDIA's assembler accepts the PTX of every example and every schedule."""
+"""NVIDIA's assembler accepts the PTX of every schedule and example."""
 
 import os
 import re
@@ -13,9 +13,17 @@ from toolchain import execute, winnow
 from examples import LIBRARIES, PROGRAMS
 
 PTXAS = Path(sysconfig.get_path("purelib")) / "nvidia/cuda_nvcc/bin/ptxas"
+# Between them these have every schedule. Some of the others take a minute each.
+QUICK = {"schedules", "quickstart", "label_errors", "noisy_loss"}
 
 
-@pytest.mark.parametrize("spec", [*PROGRAMS, *LIBRARIES, SCHEDULES], ids=lambda spec: spec.stem)
+@pytest.mark.parametrize(
+    "spec",
+    [
+        pytest.param(spec, marks=() if spec.stem in QUICK else pytest.mark.slow, id=spec.stem)
+        for spec in [*PROGRAMS, *LIBRARIES, SCHEDULES]
+    ],
+)
 def test_assembles_for_hopper(tmp_path, spec):
     options = [] if spec in PROGRAMS else ["--library"]
     listing = winnow("emit", spec, "--stage=halide", *options, target="cuda").stdout

@@ -9,14 +9,14 @@
 set -uo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")" || exit
 
+python=${PYTHON:-python3}
 if [[ ! -d compiled ]]; then
-  mkdir -p unpacking && tar -xzf compiled.tar.gz --no-same-owner -C unpacking || exit
+  "$python" -W ignore -m tarfile --extract compiled.tar.xz unpacking || exit
   mv unpacking compiled
 fi
 
 export PYTHONPATH=$PWD/packages${PYTHONPATH:+:$PYTHONPATH}
 export PYTEST_DISABLE_PLUGIN_AUTOLOAD=1
-python=${PYTHON:-python3}
 gpu=--gpu=$(<target)
 
 check() { "$python" -m pytest -v -ra --tb=short "$gpu" test/gpu "$@"; }
