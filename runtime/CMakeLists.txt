@@ -1,4 +1,5 @@
 add_subdirectory(core)
+add_subdirectory(centres)
 add_subdirectory(gpu)
 add_subdirectory(program)
 add_subdirectory(graphs)

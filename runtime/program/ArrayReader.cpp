@@ -41,18 +41,6 @@ void visitType(std::string_view name, Visit visit) {
   offer("f16", 0.0L);
 }
 
-/// Why `value` cannot be a `Target`, or null if it can.
-template <typename Target>
-const char *objectionTo(auto value) {
-  if (!std::isfinite(value))
-    return "is not a finite number";
-  if (std::is_integral_v<Target> && value != std::trunc(value))
-    return "is not a whole number";
-  if (value < std::numeric_limits<Target>::lowest() || value > std::numeric_limits<Target>::max())
-    return sizeof(Target) == 4 ? "does not fit in 32 bits" : "does not fit in 64 bits";
-  return nullptr;
-}
-
 /// A quick test, which vectorises, that spares most chunks the search for an objection.
 template <typename Target, typename Source>
 bool surelyFit(std::span<const Source> values) {
@@ -68,8 +56,8 @@ bool surelyFit(std::span<const Source> values) {
 
 } // namespace
 
-ArrayReader::ArrayReader(InputFile input, int rank)
-    : file(std::move(input)), header(readArrayHeader(file)), rank(rank) {
+ArrayReader::ArrayReader(InputFile input, int rank, Gaps gaps)
+    : file(std::move(input)), header(readArrayHeader(file)), rank(rank), gaps(gaps) {
   const std::span<const std::int64_t> shape = header.shape;
   if (shape.empty())
     fail("{}: the file holds a single number, not one row per example", file.path());
@@ -135,6 +123,8 @@ void ArrayReader::readRun(Run run, Target *destination, std::size_t stride) {
     if (!surelyFit<Target, Source>(chunk)) {
       for (std::size_t index = 0; index < chunk.size(); ++index) {
         const auto value = static_cast<std::common_type_t<Source, double>>(chunk[index]);
+        if (gaps == Gaps::Allowed && std::isnan(value) && std::is_floating_point_v<Target>)
+          continue;
         if (const char *objection = objectionTo<Target>(value))
           fail("{}: {} holds {}, which {}", file.path(), positionOf(destinationOf(first + index)),
                formatExactly(static_cast<double>(value)), objection);
@@ -161,6 +151,7 @@ void ArrayReader::readRows(std::size_t first, std::span<Target> elements) {
 }
 
 template void ArrayReader::readRows(std::size_t, std::span<std::int32_t>);
+template void ArrayReader::readRows(std::size_t, std::span<double>);
 
 void ArrayReader::finish() {
   if (char extra = 0; readBytes(rowCount() * columns * width, {&extra, 1}) != 0)
@@ -170,9 +161,12 @@ void ArrayReader::finish() {
     fail("{}: the file is truncated: it ends before its checksum", file.path());
 }
 
-void ArrayReader::readAll(WinnowContext &context, WinnowType type, Tensor &tensor) {
-  std::vector shape{rowCount(), columns};
-  shape.resize(rank);
+void ArrayReader::readAll(WinnowContext &context, WinnowType type, Tensor &tensor,
+                          std::vector<std::size_t> shape) {
+  if (shape.empty()) {
+    shape = {rowCount(), columns};
+    shape.resize(rank);
+  }
   const auto fill = [&]<typename Target>(Target) {
     const std::span<Target> elements = resize<Target>(context, tensor, shape);
     const bool splits = isSeekable() && !header.isColumnMajor;

@@ -4,13 +4,31 @@
 
 #include "runtime/program/ArrayHeader.h"
 
+#include <cmath>
+#include <limits>
+
 namespace winnow::runtime {
+
+/// Why `value` cannot be a `Target`, or null if it can.
+template <typename Target>
+const char *objectionTo(auto value) {
+  if (!std::isfinite(value))
+    return "is not a finite number";
+  if (std::is_integral_v<Target> && value != std::trunc(value))
+    return "is not a whole number";
+  if (value < std::numeric_limits<Target>::lowest() || value > std::numeric_limits<Target>::max())
+    return sizeof(Target) == 4 ? "does not fit in 32 bits" : "does not fit in 64 bits";
+  return nullptr;
+}
 
 /// There is a row for each entry along the file's first axis, and the other axes are its columns.
 class ArrayReader {
 public:
+  /// Whether a float may be NaN.
+  enum class Gaps : std::uint8_t { Refused, Allowed };
+
   /// `rank` is 1, for one number per row, or 2.
-  ArrayReader(InputFile input, int rank);
+  ArrayReader(InputFile input, int rank, Gaps gaps = Gaps::Refused);
 
   [[nodiscard]] std::size_t rowCount() const { return header.shape.front(); }
   [[nodiscard]] std::size_t columnCount() const { return columns; }
@@ -18,8 +36,9 @@ public:
   /// The file, row and column of an element, for a message.
   [[nodiscard]] std::string placeOf(std::size_t row, std::size_t column) const;
 
-  /// `type` is f32, f64, or i32 for whole numbers.
-  void readAll(WinnowContext &context, WinnowType type, Tensor &tensor);
+  /// `type` is f32, f64, or i32 for whole numbers. Any `shape` must have as many elements.
+  void readAll(WinnowContext &context, WinnowType type, Tensor &tensor,
+               std::vector<std::size_t> shape = {});
 
   /// Whether `readRows` takes any rows, on any thread. If not, it takes them all in one call.
   [[nodiscard]] bool isSeekable() const { return file.isSeekable(); }
@@ -45,6 +64,7 @@ private:
   InputFile file;
   ArrayHeader header;
   int rank;
+  Gaps gaps;
   std::size_t columns = 0;
   std::size_t width = 0; ///< The bytes of one number in the file.
 };

@@ -2,6 +2,8 @@
 
 #include "runtime/program/Elements.h"
 #include "runtime/program/Guarded.h"
+#include "runtime/tables/Ballots.h"
+#include "runtime/tables/Conllu.h"
 #include "runtime/tables/Gold.h"
 #include "runtime/tables/GraphFiles.h"
 #include "runtime/tables/Ids.h"
@@ -9,6 +11,18 @@
 #include "runtime/tables/VoteFiles.h"
 
 namespace winnow::runtime {
+namespace {
+
+WinnowStatus readGrid(WinnowContext *context, const char *path, WinnowType type, Tensor &grid,
+                      Tensor &itemNames, Tensor &sourceNames) {
+  return guarded(context, [&](Program &program) {
+    const VoteNames names = readBallotGrid(path, type, program.texts, *context, grid);
+    assign(*context, itemNames, names.items);
+    assign(*context, sourceNames, names.sources);
+  });
+}
+
+} // namespace
 
 WinnowStatus winnow_read_columns(WinnowContext *context, const char *path, const Tensor *names,
                                  TextId *first, std::int32_t *rows) {
@@ -69,6 +83,51 @@ WinnowStatus winnow_read_gold_file(WinnowContext *context, const char *path, con
   return guarded(context, [&](const Program &program) {
     ClassCoding coding(program.texts, elementsOf(*classNames), abstain);
     assign(*context, *gold, readGold(path, elementsOf(*itemNames), coding, program.texts));
+  });
+}
+
+WinnowStatus winnow_read_ballot_list(WinnowContext *context, const char *path, Tensor *item,
+                                     Tensor *source, Tensor *values, Tensor *itemNames,
+                                     Tensor *sourceNames) {
+  return guarded(context, [&](Program &program) {
+    const BallotList list = readBallotList(path, program.texts);
+    assign(*context, *item, list.items);
+    assign(*context, *source, list.sources);
+    std::ranges::copy(list.values,
+                      resize<double>(*context, *values, {list.items.size(), list.width}).begin());
+    assign(*context, *itemNames, list.names.items);
+    assign(*context, *sourceNames, list.names.sources);
+  });
+}
+
+WinnowStatus winnow_read_real_grid(WinnowContext *context, const char *path, Tensor *grid,
+                                   Tensor *itemNames, Tensor *sourceNames) {
+  return readGrid(context, path, WINNOW_F32, *grid, *itemNames, *sourceNames);
+}
+
+WinnowStatus winnow_read_whole_grid(WinnowContext *context, const char *path, Tensor *grid,
+                                    Tensor *itemNames, Tensor *sourceNames) {
+  return readGrid(context, path, WINNOW_I32, *grid, *itemNames, *sourceNames);
+}
+
+WinnowStatus winnow_read_true_values(WinnowContext *context, const char *path,
+                                     const Tensor *itemNames, std::int32_t width, Tensor *values) {
+  return guarded(context, [&](Program &program) {
+    readTrueValues(path, elementsOf(*itemNames), width, program.texts, *context, *values);
+  });
+}
+
+WinnowStatus winnow_read_conllu(WinnowContext *context, const char *path, const Tensor *knownWords,
+                                Tensor *heads, Tensor *offsets, Tensor *words,
+                                Tensor *sourceNames) {
+  return guarded(context, [&](Program &program) {
+    const Parses parses = readParses(path, elementsOf(*knownWords), program.texts);
+    std::ranges::copy(
+        parses.heads,
+        resize(*context, *heads, {parses.words.size(), parses.sources.size()}).begin());
+    assign(*context, *offsets, parses.offsets);
+    assign(*context, *words, parses.words);
+    assign(*context, *sourceNames, parses.sources);
   });
 }
 

@@ -21,6 +21,18 @@ WinnowStatus winnow_read_vote_file(WinnowContext *, const char *path, const char
 WinnowStatus winnow_read_gold_file(WinnowContext *, const char *path, const char *abstain,
                                    const Tensor *itemNames, const Tensor *classNames, Tensor *gold);
 
+WinnowStatus winnow_read_ballot_list(WinnowContext *, const char *path, Tensor *item,
+                                     Tensor *source, Tensor *values, Tensor *itemNames,
+                                     Tensor *sourceNames);
+WinnowStatus winnow_read_real_grid(WinnowContext *, const char *path, Tensor *grid,
+                                   Tensor *itemNames, Tensor *sourceNames);
+WinnowStatus winnow_read_whole_grid(WinnowContext *, const char *path, Tensor *grid,
+                                    Tensor *itemNames, Tensor *sourceNames);
+WinnowStatus winnow_read_true_values(WinnowContext *, const char *path, const Tensor *itemNames,
+                                     std::int32_t width, Tensor *values);
+WinnowStatus winnow_read_conllu(WinnowContext *, const char *path, const Tensor *knownWords,
+                                Tensor *heads, Tensor *offsets, Tensor *words, Tensor *sourceNames);
+
 WinnowStatus winnow_find_names(WinnowContext *, const Tensor *texts, const Tensor *names,
                                Tensor *positions);
 WinnowStatus winnow_read_edge_file(WinnowContext *, const char *path, const Tensor *knownNames,

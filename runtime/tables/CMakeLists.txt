@@ -1,6 +1,8 @@
 target_sources(winnow_program PRIVATE
   Abi.cpp
+  Ballots.cpp
   ClassCoding.cpp
+  Conllu.cpp
   Gold.cpp
   GraphFiles.cpp
   Ids.cpp

@@ -25,10 +25,16 @@ std::vector<std::int32_t> readLabels(LabelMatrix &matrix, const ClassCoding &cod
 
 std::vector<std::int32_t> inOrder(std::vector<std::int32_t> classes, std::size_t items,
                                   const char *path) {
-  if (classes.size() != items)
-    fail("{}: there are {} labels for {} items; to label only some, add a column `item`", path,
-         classes.size(), items);
+  requireRowForEachItem(classes.size(), items, path);
   return classes;
+}
+
+} // namespace
+
+void requireRowForEachItem(std::size_t rows, std::size_t items, const char *path) {
+  if (rows != items)
+    fail("{}: there are {} labels for {} items; to label only some, add a column `item`", path,
+         rows, items);
 }
 
 std::vector<std::int32_t> byItem(const Table &table, std::size_t column,
@@ -63,8 +69,6 @@ std::vector<std::int32_t> byItem(const Table &table, std::size_t column,
          formatName(ids.texts().front()), formatName(items.front()));
   return gold;
 }
-
-} // namespace
 
 std::vector<std::int32_t> readGold(const char *path, std::span<const TextId> items,
                                    ClassCoding &coding, const TextStore &store) {

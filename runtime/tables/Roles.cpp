@@ -30,12 +30,26 @@ bool endsWithId(std::string_view name) {
   return folded.ends_with("_id") || folded.ends_with(" id") || name.ends_with("Id");
 }
 
-bool holdsIds(const Table &table, std::size_t column) {
+/// Whether the cells are words, or else count up in ones.
+bool cannotBeMeasures(std::span<const std::string_view> cells) {
+  if (std::ranges::all_of(cells, [](std::string_view cell) {
+        return cell.find_first_not_of("0123456789+-.,eE ") != std::string_view::npos;
+      }))
+    return true;
+  for (double next = parseNumber(cells.front()).value_or(0); const std::string_view cell : cells)
+    if (parseNumber(cell) != next++)
+      return false;
+  return true;
+}
+
+bool holdsIds(const Table &table, std::size_t column, WideCells kind) {
   const std::string &name = table.names()[column];
-  if (table.rowCount() < rowsThatShowIds && !name.empty() && !endsWithId(name))
-    return false;
+  const bool isNamedSo = name.empty() || endsWithId(name);
   std::vector<std::string_view> cells(std::min(table.rowCount(), rowsThatShowIds));
   table.read(column, {0, 0, cells.size()}, cells);
+  if (!isNamedSo &&
+      (kind == WideCells::Numbers ? !cannotBeMeasures(cells) : cells.size() < rowsThatShowIds))
+    return false;
   std::ranges::sort(cells);
   return std::ranges::adjacent_find(cells) == cells.end();
 }
@@ -66,6 +80,8 @@ Synonyms goldColumn() {
   return names;
 }
 
+Synonyms valueColumn() { return {"value", "rating", "score", "label", "vote", "answer", "gold"}; }
+
 std::optional<std::size_t> findItems(const Table &table, std::size_t taken) {
   std::optional<std::size_t> found = table.find(itemColumn());
   for (std::size_t column = 0; !found && column < table.names().size(); ++column)
@@ -74,7 +90,17 @@ std::optional<std::size_t> findItems(const Table &table, std::size_t taken) {
   return found;
 }
 
-WideColumns findWideColumns(const Table &table) {
+std::vector<std::size_t> findValues(const Table &table, const std::vector<std::size_t> &taken) {
+  if (const std::optional<std::size_t> named = table.find(valueColumn()))
+    return {*named};
+  std::vector<std::size_t> columns;
+  for (std::size_t column = 0; column < table.names().size(); ++column)
+    if (std::ranges::count(taken, column) == 0 && !table.names()[column].empty())
+      columns.push_back(column);
+  return columns.empty() ? std::vector{table.require(valueColumn())} : columns;
+}
+
+WideColumns findWideColumns(const Table &table, WideCells kind) {
   std::vector<std::size_t> all(table.names().size());
   std::iota(all.begin(), all.end(), 0);
   table.prepare(all);
@@ -84,7 +110,7 @@ WideColumns findWideColumns(const Table &table) {
   for (const std::size_t column : all) {
     if (column == found.items || column == gold || isUnused(table, column))
       continue;
-    if (!holdsIds(table, column))
+    if (!holdsIds(table, column, kind))
       found.sources.push_back(column);
     else if (!found.items ||
              (table.names()[*found.items].empty() && endsWithId(table.names()[column])))

@@ -87,12 +87,13 @@ private:
 
   VoteNames readWide(Table &table) {
     const bool hadEmptyRows = table.dropEmptyRows();
-    const auto [itemsAt, sourcesAt] = findWideColumns(table);
+    const auto [itemsAt, sourcesAt] = findWideColumns(table, WideCells::Classes);
     // Where an empty cell abstains, an empty row is an item with no votes.
     if (hadEmptyRows && !itemsAt && table.hasGaps())
       table.restoreRows();
 
-    VoteNames names{itemsAt ? itemsOf(table, *itemsAt) : numerals(table.rowCount()), {}};
+    VoteNames names{itemsAt ? distinctItems(table, *itemsAt, store) : numerals(table.rowCount()),
+                    {}};
     std::vector<std::string> sources;
     std::vector<std::optional<std::size_t>> columns(known.empty() ? sourcesAt.size()
                                                                   : known.size());
@@ -113,18 +114,6 @@ private:
     return names;
   }
 
-  std::vector<TextId> itemsOf(const Table &table, std::size_t column) {
-    const Ids ids(table, column);
-    for (std::size_t row = 0; row < ids.numbers.size(); ++row)
-      if (std::cmp_not_equal(ids.numbers[row], row))
-        fail("{} repeats the item {}; a table with a row for each vote needs the columns `item`, "
-             "`worker` and `label`",
-             table.placeOf(row, column), formatName(ids.distinct.texts()[ids.numbers[row]]));
-    if (fold(ids.distinct.texts().back()) == "total")
-      fail("{} starts a row of totals; remove it", table.placeOf(ids.numbers.size() - 1, column));
-    return store.copy(ids.distinct.texts());
-  }
-
   std::vector<std::string> known;
   std::unordered_map<std::string, std::int32_t> knownByName;
   ClassCoding &coding;
@@ -133,6 +122,18 @@ private:
 };
 
 } // namespace
+
+std::vector<TextId> distinctItems(const Table &table, std::size_t column, TextStore &store) {
+  const Ids ids(table, column);
+  for (std::size_t row = 0; row < ids.numbers.size(); ++row)
+    if (std::cmp_not_equal(ids.numbers[row], row))
+      fail("{} repeats the item {}; a table with a row for each vote needs the columns `item`, "
+           "`worker` and `label`",
+           table.placeOf(row, column), formatName(ids.distinct.texts()[ids.numbers[row]]));
+  if (fold(ids.distinct.texts().back()) == "total")
+    fail("{} starts a row of totals; remove it", table.placeOf(ids.numbers.size() - 1, column));
+  return store.copy(ids.distinct.texts());
+}
 
 VoteNames readVotes(const char *path, std::span<const TextId> sources, ClassCoding &coding,
                     TextStore &store, const VoteArrays &arrays) {

@@ -10,6 +10,9 @@ struct VoteNames {
   std::vector<TextId> items, sources;
 };
 
+/// The ids in a column of a wide table, which must differ.
+std::vector<TextId> distinctItems(const Table &table, std::size_t column, TextStore &store);
+
 /// Unless `sources` is empty, they are the only ones allowed, and keep their order.
 VoteNames readVotes(const char *path, std::span<const TextId> sources, ClassCoding &coding,
                     TextStore &store, const VoteArrays &arrays);

@@ -11,8 +11,10 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import geometry
 import label_issues
 import label_models
+import label_spaces
 import numpy as np
 import rules
 from cases import all_cases
@@ -179,6 +181,25 @@ def compare_label_models(with_peers):
     print_table(heading, rows)
 
 
+def compare_geometry(contenders, cases):
+    """Prints the time of steps in curved spaces, once the peers agree on a loss or a mean rank."""
+    rows = []
+    with tempfile.TemporaryDirectory() as name:
+        geometry.write_problems(Path(name))
+        for case in cases:
+            results = []
+            for contender in contenders:
+                print(f"{contender}: {case}", file=sys.stderr)
+                with fresh_process() as process:
+                    job = process.submit(geometry.measure, Path(name), case, contender)
+                    results.append(job.result())
+            if not all(np.allclose(results[0].results, r.results, rtol=1e-4) for r in results):
+                sys.exit(f"error: Winnow and PyTorch disagree on {case}")
+            rows.append([geometry.CASES[case][0], *cells([r.seconds for r in results], 1e-3)])
+    ratio = ["Fastest peer / Winnow"] if contenders[1:] else []
+    print_table(["Curved spaces, ms", *contenders, *ratio], rows)
+
+
 def describe_setup(threads, with_peers):
     processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[1]
     versions = [importlib.import_module("toolchain").winnow("--version").stdout.strip()]
@@ -200,7 +221,13 @@ def main():
 
     cases = [case for case in all_cases(options.general) if is_chosen(case.name)]
     if not (
-        cases or any(map(is_chosen, ["epoch", "label_issues", "label_models", "rules", "compile"]))
+        cases
+        or any(
+            map(
+                is_chosen,
+                ["epoch", "label_issues", "label_models", "label_spaces", "rules", "compile"],
+            )
+        )
     ):
         sys.exit("error: no case has that name")
 
@@ -221,6 +248,8 @@ def main():
         compare_flagging(["Winnow"] if options.no_peers else list(label_issues.FLAGGERS))
     if is_chosen("label_models"):
         compare_label_models(not options.no_peers)
+    if is_chosen("label_spaces"):
+        print_table(label_spaces.HEADING, label_spaces.rows())
     if is_chosen("rules"):
         compare_rules(["Winnow"] if options.no_peers else list(rules.APPLIERS))
     if is_chosen("compile"):

@@ -4,7 +4,9 @@ import gzip
 import re
 
 import numpy as np
+import simulated_labels
 from compiled import program, stored
+from graphs import write_communities, write_triples
 from toolchain import EXAMPLES, execute, flags, winnow
 
 SPECS = {spec: spec.read_text() for spec in sorted(EXAMPLES.rglob("*.wn"))}
@@ -27,16 +29,25 @@ FILES = {
     "probabilities": "probabilities.npy",
     "test-features": "test-features.npy",
     "votes": "votes.npy",
+    "edges": "edges.csv",
     "embeddings": "features.npy",
     "known": "labels.npy",
+    "links": "links.csv",
     "new-embeddings": "features.npy",
     "new-votes": "votes.npy",
+    "node-labels": "node_labels.csv",
+    "node-split": "node_split.csv",
     "parents": "parents.npy",
     "saved": "label_model.safetensors",
     "scene-votes": "votes.npy",
     "table": EXAMPLES / "questions.csv",
     "test-labels": "t10k-labels-idx1-ubyte.gz",
     "window-votes": "votes.npy",
+    "offsets": "trees-offsets.npy",
+    "orders": "rankings-truth.npy",
+    "parses": "parses.conllu",
+    "points": "points-truth.npy",
+    "targets": "vectors-truth.npy",
 }
 
 
@@ -72,7 +83,26 @@ def write_inputs(folder, rows):
     votes = (truth[:, None] + (random.random((rows, SOURCES)) < 0.2)) % CLASSES
     np.save(folder / FILES["votes"], np.where(random.random(votes.shape) < 0.3, -1, votes))
     np.save(folder / FILES["parents"], np.full(CLASSES, -1))
+    write_communities(folder, nodes=ONE_BATCH)
+    write_triples(folder)
     winnow("run", EXAMPLES / "label_model.wn", *flags(votes=folder / FILES["votes"], out=folder))
+    write_ballots(folder, random, rows)
+
+
+def write_ballots(folder, random, rows):
+    """A file that is named after an example and an option serves that example alone."""
+    for space in simulated_labels.SPACES:
+        simulation = space(random, random.normal(size=(rows, simulated_labels.FEATURES)))
+        for option, value in {
+            "votes": simulation.votes,
+            "truth": simulation.truth,
+            **simulation.options,
+        }.items():
+            if isinstance(value, str):
+                (folder / f"{space.__name__}-{option}.csv").write_text(value)
+            else:
+                np.save(folder / f"{space.__name__}-{option}.npy", value)
+    (folder / FILES["parses"]).write_text("1\tGo\t_\t_\t_\t_\t0\t_\t_\t_\n")
 
 
 def options_for(spec, rows, epochs=None):
@@ -80,9 +110,11 @@ def options_for(spec, rows, epochs=None):
     folder = stored(f"inputs-{rows}", lambda folder: write_inputs(folder, rows))
     usage = execute(program(spec, "cpu"), "--help").stdout
     required = re.findall(r"--([\w-]+) \w+ REQUIRED", usage)
-    if unknown := [name for name in required if name not in FILES]:
+    required += ["edges"] if "--distances" in usage else []  # It takes one or the other.
+    files = FILES | {x.stem.removeprefix(f"{spec.stem}-"): x for x in folder.glob(f"{spec.stem}-*")}
+    if unknown := [name for name in required if name not in files]:
         raise LookupError(f"{name_of(spec)} needs --{unknown[0]}: make its input in {__file__}")
-    options = [f"--{name}={folder / FILES[name]}" for name in required]
+    options = [f"--{name}={folder / files[name]}" for name in required]
     lengths = re.findall(r"(--[\w-]*epochs) INTEGER", usage) if epochs else []
     return options + [f"{option}={epochs}" for option in lengths]
 

@@ -50,13 +50,16 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
-def run_spec(spec, folder, **options):
-    """Runs a spec, with each option that is an array saved as a file. Gives its metrics."""
+def run_spec(spec, folder, status=0, **options):
+    """Runs a spec, with each option that is an array or lines of text in a file. Gives its metrics."""
     for name, value in options.items():
         if isinstance(value, np.ndarray):
             options[name] = folder / f"{name}.npy"
             np.save(options[name], value)
-    done = winnow("run", spec, *flags(out=folder, **options))
+        elif isinstance(value, str) and "\n" in value:
+            options[name] = folder / f"{name}.csv"
+            options[name].write_text(value)
+    done = winnow("run", spec, *flags(out=folder, **options), status=status)
     metrics = folder / "metrics.json"
     figures = json.loads(metrics.read_text()) if metrics.exists() else {}
     return SimpleNamespace(**figures, notes=done.stderr)

@@ -39,6 +39,13 @@ def test_500_sources(model, random, tmp_path):
     assert credit(result.p, truth) > majority_accuracy(votes, truth)
 
 
+def test_a_crowd_too_large_to_compare_in_pairs(random, tmp_path):
+    truth, votes = simulate(random, 4000, 3, random.uniform(0.3, 0.95, 2100), coverage=0.004)
+    assert credit(label("default", tmp_path, votes=votes).p, truth) > majority_accuracy(
+        votes, truth
+    )
+
+
 @for_every_model
 def test_the_order_of_sources_does_not_count(model, random, tmp_path):
     _, votes = simulate(random, 2000, 3)

@@ -1,0 +1,1 @@
+target_sources(winnow_core PRIVATE Abi.cpp Arborescence.cpp Kemeny.cpp)
