@@ -43,7 +43,9 @@ const std::vector<Stage> &pipeline() {
       {"loops",
        {createLowerTraining, mlir::arith::createIntRangeOptimizationsPass, canonicalize,
         createOrientGathers, createHoistInvariants, cse, createLowerChecks, canonicalize, cse}},
-      {"linalg", {createLowerToLinalg, cse}},
+      // Twice, as stages become equal once their bodies are simplified, and a kernel's outputs must
+      // not become one later.
+      {"linalg", {createLowerToLinalg, cse, cse}},
       {"fused", {createFuse, createHoistInvariants, cse}},
       {"memory", {createInsertTransfers, createPlanMemory}},
       {"halide", {}},

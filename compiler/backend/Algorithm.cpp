@@ -181,6 +181,10 @@ Vars makeVars(size_t rank) {
 Algorithm::Algorithm(ir::KernelOp kernel, const Halide::Target &target)
     : op(kernel), isCuda(target.has_feature(Halide::Target::CUDA)),
       convertsHalves(isCuda || target.has_feature(Halide::Target::F16C)) {
+  // Halide would silently leave one of the two unwritten.
+  for (mlir::Value output : kernel.getOutputs())
+    if (llvm::count(kernel.getOutputs(), output) > 1)
+      throw std::logic_error("a kernel gives the same array twice");
   for (mlir::BlockArgument argument : kernel.getBody().getArguments()) {
     std::string name = "argument" + std::to_string(argument.getArgNumber());
     mlir::Type element = mlir::getElementTypeOrSelf(argument);
@@ -277,6 +281,9 @@ Expr Algorithm::read(mlir::Value array, const Exprs &coordinates) {
 
 Expr Algorithm::extract(mlir::tensor::ExtractOp extract, const Exprs &loops, Known &known) {
   Exprs coordinates = extentsOf(extract.getTensor());
+  // Halide would drop the whole of a pipeline that it can prove to read an empty array.
+  if (llvm::any_of(coordinates, Halide::Internal::is_const_zero))
+    return constant(valueType(extract.getType()), 0);
   for (auto [coordinate, index] : llvm::zip(coordinates, extract.getIndices())) {
     Expr position = translate(index, loops, known);
     // A computed index may be wrong: its check runs after the kernel, or its branch is not taken.

@@ -81,7 +81,7 @@ Expr sine(const Expr &x, int quarters) {
   Expr n = floor(fused(x, f(2 / std::numbers::pi), f(0.5)));
   Expr r = x;
   for (double part : parts)
-    r = fused(n, f(-part), r);
+    r = sub(r, mul(n, f(part)));
   // Only an x too large to have a fraction leaves more. Infinity leaves NaN.
   r = choose(less(f(1), magnitude(r)), sub(r, r), r);
 
@@ -131,7 +131,8 @@ Expr mul(const Expr &a, const Expr &b) { return strict(Call::strict_mul, a.type(
 Expr div(const Expr &a, const Expr &b) { return strict(Call::strict_div, a.type(), a, b); }
 Expr equal(const Expr &a, const Expr &b) { return compare(Call::strict_eq, a, b); }
 Expr less(const Expr &a, const Expr &b) { return compare(Call::strict_lt, a, b); }
-Expr lessOrEqual(const Expr &a, const Expr &b) { return compare(Call::strict_le, a, b); }
+// On x86 Halide makes its own `<=` the negation of `>`, which holds for NaN.
+Expr lessOrEqual(const Expr &a, const Expr &b) { return less(a, b) || equal(a, b); }
 Expr negate(const Expr &x) { return sub(constant(x.type(), 0), x); }
 
 Expr magnitude(const Expr &x) {

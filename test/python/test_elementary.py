@@ -1,8 +1,10 @@
-"""The accuracy of exp, log, tanh and pow in f32."""
+"""The accuracy of the elementary functions."""
 
 import numpy as np
 import pytest
+import saved
 from numpy.testing import assert_allclose
+from toolchain import SPECS, flags, winnow
 
 NAN_MARK = -12345
 SAMPLES = 50_001
@@ -54,3 +56,36 @@ def test_special_values(arrays, function, power):
     values, exact = evaluate(arrays, function, SPECIAL, power)
     with np.errstate(over="ignore"):
         assert_allclose(values, exact.astype(np.float32), rtol=2e-5)
+
+
+@pytest.fixture(scope="module")
+def tabulated(tmp_path_factory):
+    out = tmp_path_factory.mktemp("elementary")
+    winnow("run", SPECS / "elementary.wn", *flags(out=out))
+    return saved.load(out / "values.safetensors")
+
+
+def error_and_exact(tabulated, precision, function):
+    x, y = (tabulated[f"{precision}.{function}.{part}"] for part in "xy")
+    exact = getattr(np, function)(x.astype(np.longdouble))
+    return np.abs(y - exact), exact.astype(y.dtype)
+
+
+@pytest.mark.parametrize("precision", ["f32", "f64"])
+class TestBothPrecisions:
+    @pytest.mark.parametrize(
+        "function",
+        ["log1p", "expm1", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "asin", "acos"],
+    )
+    def test_within_six_ulps(self, tabulated, precision, function):
+        error, exact = error_and_exact(tabulated, precision, function)
+        assert (error <= 6 * np.spacing(np.abs(exact))).all()
+
+    @pytest.mark.parametrize("function", ["sin", "cos"])
+    def test_within_two_ulps_of_one(self, tabulated, precision, function):
+        error, exact = error_and_exact(tabulated, precision, function)
+        assert error.max() <= 2 * np.finfo(exact.dtype).eps
+
+
+def test_derivatives_at_zero(tabulated):
+    assert_allclose(tabulated["at_zero"], [1, 1, 1, 1, -1, 1, 1], rtol=1e-15)
