@@ -6,18 +6,29 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from graphs import write_communities, write_triples
 from toolchain import BUILD, EXAMPLES, ROOT, execute, flags, winnow
 
 FASHION_MNIST = Path("/usr/share/datasets/fashion-mnist")
 NOISY_LABELS = ROOT.parent / "shared/data/noisy/fashion-mnist/pairflip45.npy"
 GLIBC = {"libc", "libm", "libdl", "libpthread", "ld-linux-x86-64", "linux-vdso"}
 SYSTEM_TOOLS = {"PATH": "/usr/local/bin:/usr/bin:/bin"}
+NODE_FILES = {
+    "link_prediction.wn": ["features", "links"],
+    "node_classification.wn": ["features", "edges", "node_labels", "node_split"],
+}
 TRAINERS = sorted(
     spec.name for spec in EXAMPLES.glob("*.wn") if re.search("^train ", spec.read_text(), re.M)
 )
 
 
-def data_options(example):
+def data_options(example, folder):
+    if example == "knowledge_graph.wn":
+        write_triples(folder)
+        return flags(data=folder)
+    if example in NODE_FILES:
+        files = write_communities(folder)
+        return flags(**{name: files[name] for name in NODE_FILES[example]})
     if example == "questions.wn":
         return flags(table=EXAMPLES / "questions.csv")
     if "fashion_mnist.wn" not in (EXAMPLES / example).read_text():
@@ -29,7 +40,7 @@ def data_options(example):
 
 
 def run(example, out, **params):
-    return winnow("run", EXAMPLES / example, *data_options(example), *flags(out=out, **params))
+    return winnow("run", EXAMPLES / example, *data_options(example, out), *flags(out=out, **params))
 
 
 def metrics(out):
@@ -38,7 +49,9 @@ def metrics(out):
 
 @pytest.mark.parametrize("example", TRAINERS)
 def test_gradients_pass_their_check(example, tmp_path):
-    done = winnow("check", "--gradients", EXAMPLES / example, *data_options(example), cwd=tmp_path)
+    done = winnow(
+        "check", "--gradients", EXAMPLES / example, *data_options(example, tmp_path), cwd=tmp_path
+    )
     assert re.search("train .* is right", done.stdout)
 
 
@@ -73,7 +86,9 @@ def test_an_executable_stands_alone_and_predicts_as_run_does(tmp_path):
     example, program = "forward_correction.wn", tmp_path / "program"
     run(example, tmp_path / "run", epochs=1)
     winnow("build", EXAMPLES / example, "-o", program)
-    execute(program, *data_options(example), *flags(out=tmp_path / "built", epochs=1), env={})
+    execute(
+        program, *data_options(example, tmp_path), *flags(out=tmp_path / "built", epochs=1), env={}
+    )
 
     ran, built = ((tmp_path / out / "predictions.csv").read_text() for out in ("run", "built"))
     assert ran.splitlines() == built.splitlines()
