@@ -38,7 +38,7 @@ def parse_options():
         "--only",
         action="append",
         metavar="NAME",
-        help="a pattern for cases: gce, 128x10, epoch, label_models, rules or compile; repeatable",
+        help="a pattern for cases: gce, 128x10, epoch, label_models, geometry or rules; repeatable",
     )
     parser.add_argument("--no-peers", action="store_true", help="time Winnow alone")
     parser.add_argument(
@@ -220,15 +220,9 @@ def main():
         return not options.only or any(re.search(rf"\b(?:{x})\b", name) for x in options.only)
 
     cases = [case for case in all_cases(options.general) if is_chosen(case.name)]
-    if not (
-        cases
-        or any(
-            map(
-                is_chosen,
-                ["epoch", "label_issues", "label_models", "label_spaces", "rules", "compile"],
-            )
-        )
-    ):
+    curved = [case for case in geometry.CASES if is_chosen(f"geometry {case}")]
+    others = ["epoch", "label_issues", "label_models", "label_spaces", "rules", "compile"]
+    if not (cases or curved or any(map(is_chosen, others))):
         sys.exit("error: no case has that name")
 
     print(describe_setup(len(cores), not options.no_peers))
@@ -250,6 +244,8 @@ def main():
         compare_label_models(not options.no_peers)
     if is_chosen("label_spaces"):
         print_table(label_spaces.HEADING, label_spaces.rows())
+    if curved:
+        compare_geometry(contenders[:3], curved)
     if is_chosen("rules"):
         compare_rules(["Winnow"] if options.no_peers else list(rules.APPLIERS))
     if is_chosen("compile"):
