@@ -6,6 +6,7 @@
 #include "runtime/tables/Numbers.h"
 #include "runtime/text/Characters.h"
 
+#include <algorithm>
 #include <numeric>
 
 namespace winnow::runtime {
@@ -51,6 +52,21 @@ void requireWidth(const Table &table, std::size_t least, std::size_t most, std::
          width == 1 ? "one column" : std::format("{} columns", width));
 }
 
+void checkRowNames(const Table &table, std::span<const std::string> headings) {
+  bool mayBeDistances = false;
+  for (std::size_t row = 0; const std::string_view name : table.read(0)) {
+    if (trim(name) != headings[row])
+      fail("{} holds {}, but the rows must be in the order of the columns, which have {} there",
+           table.placeOf(row, 0), formatName(name), formatName(headings[row]));
+    mayBeDistances |= name != std::to_string(row++);
+  }
+  // By symmetry, a bare matrix whose first cell is spoilt looks just like one with names.
+  if (mayBeDistances && std::ranges::all_of(headings, [](auto &x) { return !!parseNumber(x); }))
+    fail("{}: the first cell is {}, and the rest of its row could be names or distances; make it "
+         "0, or remove the column of names",
+         table.path(), formatName(table.names().front()));
+}
+
 } // namespace
 
 EdgeFile readEdges(const std::string &path, std::span<const TextId> known, TextStore &store) {
@@ -94,10 +110,7 @@ DistanceFile readDistances(const std::string &path, TextStore &store) {
     fail("{}: a table of distances must be square, but it has {} rows and {} columns", path, count,
          headings.size());
   if (first == 1)
-    for (std::size_t row = 0; const std::string_view name : table->read(0))
-      if (trim(name) != headings[row++])
-        fail("{} holds {}, but the rows must be in the order of the columns, which have {} there",
-             table->placeOf(row - 1, 0), formatName(name), formatName(headings[row - 1]));
+    checkRowNames(*table, headings);
 
   DistanceFile file{std::vector<double>(count * count),
                     table->hasHeader() ? store.intern(headings) : numerals(count)};

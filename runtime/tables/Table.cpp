@@ -93,7 +93,10 @@ void Table::findHeader(std::string_view text, std::span<const Synonyms> wanted, 
   if (layout.names.front().starts_with("{\""))
     fail("{}: row {} is JSON, but the rows above it are not; remove those", path(),
          layout.headerRow);
-  const auto isNumber = [](const std::string &name) { return parseNumber(name).has_value(); };
+  const auto isNumber = [](std::string name) {
+    std::ranges::replace(name, ',', '.');
+    return parseNumber(name).has_value();
+  };
   if (header == Header::Always && holdsData(layout.names))
     fail("{}: row {} holds only numbers; put a row with the columns' names above it", path(),
          layout.headerRow);

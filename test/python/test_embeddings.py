@@ -100,6 +100,7 @@ def test_a_disconnected_graph_is_refused_or_cut_down_on_request(tmp_path):
         ("distances", "0,1,2\n1,0,1\n", "must be square"),
         ("distances", "0,1\n,0\n", "row 2, column 1 holds"),
         ("distances", "a,b\n0,1\n2,0\n", "from `a` to `b` is 1, but the way back is 2"),
+        ("distances", "?,1,2\n1,0,1\n2,1,0\n", "could be names or distances"),
         ("distances", ",a,b\nb,0,1\na,1,0\n", "in the order of the columns"),
     ],
 )
