@@ -1,5 +1,6 @@
 #include "runtime/centres/Arborescence.h"
 
+#include <bit>
 #include <numeric>
 
 namespace winnow::runtime {
@@ -7,24 +8,27 @@ namespace winnow::runtime {
 bool TreeSearch::create(int mostWords) {
   const std::size_t most = mostWords + 1;
   return arcs.create(most * most) && nodes.create(2 * most) && states.create(most) &&
-         nodeIn.create(most) && path.create(most) && walks.create(most) && support.create(most + 1);
+         nodeIn.create(most) && path.create(most) && tops.create(most / wordsPerVector + 1) &&
+         support.create(most + 1);
 }
 
 int TreeSearch::findBadWord(HeadVotes votes, int source) {
+  const std::span used(tops.begin(), votes.words / wordsPerVector + 1);
+  for (WordVector next{0, 1, 2, 3, 4, 5, 6, 7}; WordVector &some : used)
+    some = std::exchange(next, next + std::int16_t{wordsPerVector});
   int roots = 0;
   for (int word = 1; word <= votes.words; ++word) {
     const int head = votes.head(word, source);
     roots += static_cast<int>(head == 0);
     if (head < -1 || head > votes.words || roots > 1)
       return word;
-    walks[word] = 0;
-  }
-  for (int start = 1; start <= votes.words; ++start) {
-    int word = start;
-    for (; word > 0 && walks[word] == 0; word = votes.head(word, source))
-      walks[word] = start;
-    if (word > 0 && walks[word] == start)
+    // Where a walk up the arcs would end is too random to branch on, so every word keeps its top.
+    const auto above = static_cast<std::int16_t>(std::max(head, 0));
+    const std::int16_t top = tops[above / wordsPerVector][above % wordsPerVector];
+    if (top == word)
       return word;
+    for (WordVector &some : used)
+      some = some == static_cast<std::int16_t>(word) ? top : some;
   }
   return 0;
 }
@@ -37,20 +41,17 @@ bool TreeSearch::takeWinners(HeadVotes votes, std::span<const float> weights,
     for (int source = 0; source < votes.sources; ++source)
       supportOf[votes.head(word, source)] += weights[source];
     supportOf[-1] = 0;
-    float most = 0;
-    for (int source = 0; source < votes.sources; ++source)
-      most = std::max(most, supportOf[votes.head(word, source)]);
-    int lowest = votes.words;
-    int highest = -1;
+    // Floats that are not negative sort as their bits do.
+    std::uint64_t best = 0;
     for (int source = 0; source < votes.sources; ++source) {
       const int head = votes.head(word, source);
-      const bool wins = std::exchange(supportOf[head], 0) == most;
-      lowest = wins ? std::min(lowest, head) : lowest;
-      highest = wins ? std::max(highest, head) : highest;
+      const std::uint64_t bits = std::bit_cast<std::uint32_t>(std::exchange(supportOf[head], 0));
+      const std::uint64_t nearness = 0xFFFF - std::abs(head - word);
+      best = std::max(best, bits << 32 | nearness << 16 | static_cast<std::uint16_t>(head));
     }
-    if (most == 0 || lowest != highest)
+    if (best >> 32 == 0)
       return false;
-    centre[word - 1] = lowest;
+    centre[word - 1] = static_cast<std::uint16_t>(best);
   }
   return findBadWord({centre.data(), votes.words, 1, 1}, 0) == 0;
 }

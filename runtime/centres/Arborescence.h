@@ -28,6 +28,9 @@ public:
   void findBest(HeadVotes votes, std::span<const float> weights, std::span<std::int32_t> centre);
 
 private:
+  static constexpr int wordsPerVector = 8;
+  using WordVector [[gnu::vector_size(2 * wordsPerVector)]] = std::int16_t;
+
   struct Arc {
     double score;
     std::int32_t head, word;
@@ -54,7 +57,8 @@ private:
   FixedArray<Arc> arcs;
   FixedArray<Node> nodes;
   FixedArray<State> states;
-  FixedArray<int> nodeIn, path, walks;
+  FixedArray<int> nodeIn, path;
+  FixedArray<WordVector> tops; ///< Of each word, along the arcs so far.
   FixedArray<float> support;
 };
 

@@ -3,41 +3,46 @@
 #include <array>
 #include <bit>
 #include <limits>
+#include <ranges>
 
 namespace winnow::runtime {
 
 bool KemenySearch::create(int objects) {
   count = objects;
   const std::size_t sets = std::size_t{1} << std::min(objects, mostForExact);
-  return votes.create(static_cast<std::size_t>(count) * count) && scores.create(count) &&
-         gains.create(sets) && lasts.create(sets) && listedIn.create(count);
+  columns = (count + lanes - 1) / lanes;
+  return votes.create(static_cast<std::size_t>(count + 1) * columns) && scores.create(count) &&
+         gains.create(sets) && lasts.create(sets) && listedIn.create(count + 1);
 }
 
 bool KemenySearch::accepts(Order order) {
   ++ordersSeen;
-  bool hasEnded = false;
-  for (const std::int32_t object : order) {
-    if (object == -1)
-      hasEnded = true;
-    else if (hasEnded || object < 0 || object >= count ||
-             std::exchange(listedIn[object], ordersSeen) == ordersSeen)
+  unsigned faults = 0;
+  for (unsigned previous = 1; const std::int32_t object : order) {
+    const unsigned place = object + 1U;
+    if (place > order.size())
       return false;
+    const auto isOutOfTurn =
+        static_cast<unsigned>(std::exchange(listedIn[place], ordersSeen) == ordersSeen) |
+        static_cast<unsigned>(std::exchange(previous, place) == 0);
+    faults |= isOutOfTurn & static_cast<unsigned>(place != 0);
   }
-  return true;
+  return faults == 0;
 }
 
 void KemenySearch::add(Order order, float weight, bool isTop) {
-  const Order listed(order.begin(), order.back() < 0 ? std::ranges::find(order, -1) : order.end());
-  for (std::size_t place = 0; place < listed.size(); ++place) {
-    float *row = &before(listed[place], 0);
+  // Nothing here branches on the vote. The padding's row, which is before the first, takes no part.
+  for (int column = 0; column < columns; ++column) {
+    const Objects objects = Objects{0, 1, 2, 3} + lanes * column;
+    Objects isLater{};
     if (isTop) {
-      for (int other = 0; other < count; ++other)
-        row[other] += weight;
-      for (const std::int32_t earlier : listed.first(place))
-        row[earlier] -= weight;
-    } else {
-      for (const std::int32_t later : listed.subspan(place + 1))
-        row[later] += weight;
+      isLater = ~isLater;
+      for (const std::int32_t object : order)
+        isLater &= objects != object;
+    }
+    for (const std::int32_t object : std::views::reverse(order)) {
+      votes[(object + 1) * columns + column] += isLater ? weight : 0.0F;
+      isLater |= objects == object;
     }
   }
 }
@@ -131,7 +136,7 @@ void KemenySearch::finish(std::span<std::int32_t> centre) {
       solveExactly(run);
     first = place + 1;
   }
-  std::ranges::fill(votes, 0.0F);
+  std::ranges::fill(votes, Weights{});
 }
 
 } // namespace winnow::runtime

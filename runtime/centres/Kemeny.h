@@ -28,7 +28,13 @@ public:
   void finish(std::span<std::int32_t> centre);
 
 private:
-  [[nodiscard]] float &before(int first, int second) const { return votes[first * count + second]; }
+  static constexpr int lanes = 4;
+  using Objects [[gnu::vector_size(4 * lanes)]] = std::int32_t;
+  using Weights [[gnu::vector_size(4 * lanes)]] = float;
+
+  [[nodiscard]] float before(int first, int second) const {
+    return reinterpret_cast<const float *>(&votes[(first + 1) * columns])[second];
+  }
   [[nodiscard]] float margin(int first, int second) const {
     return before(first, second) - before(second, first);
   }
@@ -37,7 +43,8 @@ private:
   void improveByInsertions(std::span<std::int32_t> order);
 
   int count = 0;
-  FixedArray<float> votes;        ///< The weight that puts one object before another.
+  int columns = 0;                ///< The vectors in a row of `votes`.
+  FixedArray<Weights> votes;      ///< The weight that puts one object before another.
   FixedArray<float> scores;       ///< For each object.
   FixedArray<float> gains;        ///< For each set of objects, the best sum of margins within it.
   FixedArray<std::uint8_t> lasts; ///< The last object of the order that has that sum.

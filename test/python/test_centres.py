@@ -79,7 +79,7 @@ def test_the_tree_is_the_best_with_one_root(centres, words, random):
 
 
 @pytest.mark.parametrize(
-    ("sentence", "word"), [([0, 3, 2], 1), ([0, 1, 3], 2), ([0, 1, 0], 2), ([0, 4, 1], 1)]
+    ("sentence", "word"), [([0, 3, 2], 2), ([0, 1, 3], 2), ([0, 1, 0], 2), ([0, 4, 1], 1)]
 )
 def test_a_vote_that_is_no_tree_is_named(centres, sentence, word):
     heads = np.tile(np.array([[0], [1], [1]], np.int32), (4, 3))

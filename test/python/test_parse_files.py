@@ -37,7 +37,7 @@ def test_each_file_of_a_folder_is_a_source(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (conllu([2, 0, 2, 2, 1]), "source b on the row of item 3 is not part of a tree"),
+        (conllu([2, 0, 2, 2, 1]), "source b on the row of item 4 is not part of a tree"),
         (
             conllu([2, 0, "two", 0, 1]),
             "b.conllu: line 5 has `two` where the number of a word belongs",

@@ -197,7 +197,40 @@ private:
         .unroll(vars[1]);
   }
 
+  /// Whether each row of `array` is a matrix or more, of which the stages read only the tile's.
+  bool hasMatrixInEachRow(mlir::Value array) const {
+    bool isRead = false;
+    for (mlir::Operation *stage : algorithm.stages())
+      for (const ir::Access &access : ir::accessesOf(stage)) {
+        if (access.array != array)
+          continue;
+        if (access.loops.size() < 3 || !access.followsRows() ||
+            llvm::count(access.loops, std::optional(0U)) > 1)
+          return false;
+        isRead |= llvm::all_of(access.loops, [](auto loop) { return loop.has_value(); });
+      }
+    return isRead;
+  }
+
+  /// Shuffles would cost more here than moving the elements one by one.
+  void transposeMatricesIn(mlir::Value array) {
+    Vars vars = makeVars(ir::rankOf(array));
+    Func copy("transposed");
+    copy(reversed(vars)) = algorithm.read(array, asExprs(vars));
+    storeWithRowsInnermost(array, copy);
+    Var lane("lane");
+    std::vector<VarOrRVar> order{lane};
+    llvm::append_range(order, reversed(vars));
+    copy.split(vars.front(), vars.front(), lane, tile.lanes(), TailStrategy::GuardWithIf)
+        .reorder(order)
+        .vectorize(lane);
+  }
+
   void transposeIn(mlir::Value array) {
+    if (hasMatrixInEachRow(array)) {
+      transposeMatricesIn(array);
+      return;
+    }
     std::optional<Expr> width = algorithm.widthIfReadByRows(array);
     if (!width)
       return;
