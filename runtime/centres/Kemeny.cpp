@@ -31,7 +31,7 @@ bool KemenySearch::accepts(Order order) {
 }
 
 void KemenySearch::add(Order order, float weight, bool isTop) {
-  // Nothing here branches on the vote. The padding's row, which is before the first, takes no part.
+  // Nothing here branches on the vote.
   for (int column = 0; column < columns; ++column) {
     const Objects objects = Objects{0, 1, 2, 3} + lanes * column;
     Objects isLater{};
@@ -41,7 +41,7 @@ void KemenySearch::add(Order order, float weight, bool isTop) {
         isLater &= objects != object;
     }
     for (const std::int32_t object : std::views::reverse(order)) {
-      votes[(object + 1) * columns + column] += isLater ? weight : 0.0F;
+      rowOf(object)[column] += isLater ? weight : 0.0F;
       isLater |= objects == object;
     }
   }

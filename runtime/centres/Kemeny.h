@@ -32,8 +32,12 @@ private:
   using Objects [[gnu::vector_size(4 * lanes)]] = std::int32_t;
   using Weights [[gnu::vector_size(4 * lanes)]] = float;
 
+  /// The row of -1 takes what the padding adds.
+  [[nodiscard]] Weights *rowOf(int object) const {
+    return &votes[static_cast<std::size_t>(object + 1) * columns];
+  }
   [[nodiscard]] float before(int first, int second) const {
-    return reinterpret_cast<const float *>(&votes[(first + 1) * columns])[second];
+    return reinterpret_cast<const float *>(rowOf(first))[second];
   }
   [[nodiscard]] float margin(int first, int second) const {
     return before(first, second) - before(second, first);

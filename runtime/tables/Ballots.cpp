@@ -145,8 +145,8 @@ void fillGrid(const BallotList &list, std::span<T> grid, const char *path, const
 
 BallotList readBallotList(const char *path, TextStore &store) {
   InputFile file(path);
-  BallotList list =
-      tidy(isNpy(file) ? listArray(std::move(file)) : listTable(std::move(file), store));
+  BallotList list = isNpy(file) ? listArray(std::move(file)) : listTable(std::move(file), store);
+  list = tidy(list);
   if (list.items.empty())
     fail("{}: the file holds no vote", path);
   return list;

@@ -28,7 +28,7 @@ class Labelling:
 
 
 def write_problem(folder, rows, sources, classes):
-    """Each source votes on 30% of the rows, and is from 0 to 60% of the way from chance to perfect."""
+    """Each source votes on 30% of the rows, and knows the truth on up to 60% of those."""
     random = np.random.default_rng(0)
     truth = random.integers(classes, size=rows)
     votes = np.empty((rows, sources), np.int8)

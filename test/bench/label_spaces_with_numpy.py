@@ -1,4 +1,4 @@
-"""The label model of each space in vectorised NumPy: additive triplets on a sample, then the centre.
+"""Each space's label model in vectorised NumPy: triplets on a sample, and then the centre.
 
 It does less than Winnow, since it neither checks the votes nor looks for dependencies.
 """

@@ -52,7 +52,7 @@ def kendall(a, b):
 
 
 def mallows(random, truth, theta):
-    """Inserts each object in turn, k places from the end with a chance that falls as exp(-theta k)."""
+    """Inserts each object in turn, k places from the end with the odds exp(-theta k)."""
     items, objects = truth.shape
     places = np.zeros((items, objects), int)
     for count in range(objects):

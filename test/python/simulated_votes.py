@@ -46,12 +46,12 @@ def majority_accuracy(votes, truth):
 
 
 def read_csv(path):
-    with open(path, newline="") as file:
+    with path.open(newline="") as file:
         return list(csv.DictReader(file))
 
 
 def run_spec(spec, folder, status=0, **options):
-    """Runs a spec, with each option that is an array or lines of text in a file. Gives its metrics."""
+    """Gives the metrics of a run. Options that are arrays or lines of text go through files."""
     for name, value in options.items():
         if isinstance(value, np.ndarray):
             options[name] = folder / f"{name}.npy"

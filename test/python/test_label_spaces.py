@@ -1,4 +1,4 @@
-"""In every space, the model recovers its sources, and its labels teach more than the plain centre."""
+"""In every space, the model recovers its sources, and beats the plain centre."""
 
 import numpy as np
 import pytest
