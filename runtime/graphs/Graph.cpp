@@ -29,7 +29,7 @@ void search(const Arcs &arcs, Node source, std::vector<boost::default_color_type
 }
 
 template <typename Parents>
-void dijkstra(const Arcs &arcs, Node source, std::span<double> lengths, Parents parents) {
+void dijkstra(const Arcs &arcs, Node source, std::span<double> lengths, const Parents &parents) {
   boost::dijkstra_shortest_paths_no_color_map(
       arcs, source, parents, lengths.data(), get(boost::edge_bundle, arcs),
       get(boost::vertex_index, arcs), std::less<>(), std::plus<>(), infinity, 0.0,

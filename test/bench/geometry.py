@@ -49,17 +49,16 @@ def load(folder, name):
 
 
 def with_winnow(folder, case):
-    from toolchain import execute, flags, winnow
+    from toolchain import flags, winnow
 
     _, spec, option, count = CASES[case]
-    program, out = folder / f"{spec}.program", folder / "out"
-    if not program.exists():
-        winnow("build", HERE / f"geometry_{spec}.wn", "-o", program)
+    out = folder / "out"
 
     def run(count):
         options = flags(folder=folder / spec, out=out, **{option: count})
-        return seconds_of(lambda: execute(program, *options))
+        return seconds_of(lambda: winnow("run", HERE / f"geometry_{spec}.wn", *options))
 
+    run(count)  # This one may compile.
     # The difference leaves out starting and reading.
     extra = [run(2 * count) - run(count) for _ in range(3)]
     result = json.loads((out / "metrics.json").read_text())[case]
