@@ -13,6 +13,7 @@ from simulated_votes import (
     run_spec,
     simulate,
     vote_counts,
+    vote_on,
 )
 from toolchain import EXAMPLES, SPECS, WINNOW, flags
 
@@ -51,6 +52,11 @@ def test_the_order_of_sources_does_not_count(model, random, tmp_path):
     _, votes = simulate(random, 2000, 3)
     p = label(model, tmp_path, votes=votes).p
     np.testing.assert_allclose(label(model, tmp_path, votes=votes[:, ::-1]).p, p, atol=1e-3)
+
+
+def test_classes_that_alternate_are_both_sampled(random, tmp_path):
+    votes = vote_on(random, np.arange(40_000) % 2, ACCURACIES, 2)
+    assert label("snorkel", tmp_path, votes=votes).balance == pytest.approx([0.5, 0.5], abs=0.02)
 
 
 @for_every_model

@@ -98,6 +98,13 @@ def test_partial_rankings_are_judged_on_the_pairs_that_they_have(random, tmp_pat
     np.testing.assert_allclose(result.theta, simulation.thetas, rtol=0.15)
 
 
+def test_sources_that_take_turns_are_all_sampled(random, tmp_path):
+    simulation = simulated.own_finite(random, features(random, 30_000))
+    simulation.votes[::2, 0] = simulation.votes[1::2, 1] = -1
+    result = label_simulation(simulated.own_finite, simulation, tmp_path)
+    np.testing.assert_allclose(result.theta, simulation.thetas, rtol=0.25)
+
+
 def test_points_of_a_product(random, tmp_path):
     rows, deviations = 4000, 0.04 * simulated.SPREADS
     truth = np.hstack(
