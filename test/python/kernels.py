@@ -1,12 +1,14 @@
 """Calls exported kernels on NumPy arrays, knowing only what their C header says."""
 
 import ctypes
+import fcntl
 import re
+import shutil
 from dataclasses import dataclass
 from types import SimpleNamespace
 
 import numpy as np
-from toolchain import execute, winnow
+from toolchain import BUILD, ROOT, default_target, execute, winnow
 
 BAD_DATA = 1
 BAD_ARGUMENT = 2
@@ -121,10 +123,30 @@ class Kernel:
         return call, SimpleNamespace(**outputs)
 
 
+def make_library(spec, folder, target):
+    """Runs `winnow lib`. The result for a spec of this project is kept until its inputs change."""
+    target = target or default_target()
+    if not spec.is_relative_to(ROOT):
+        winnow("lib", spec, "--name", "kernels", "-o", folder, target=target)
+        return
+    kept = BUILD / "test" / "libraries" / target / spec.relative_to(ROOT)
+    inputs = sorted([*spec.parent.glob("*.wn"), *(BUILD / "lib" / "winnow").rglob("*")])
+    stamp = "".join(f"{path} {path.stat().st_mtime_ns}\n" for path in inputs if path.is_file())
+    kept.mkdir(parents=True, exist_ok=True)
+    with (kept / "inputs").open("a+") as record:
+        fcntl.flock(record, fcntl.LOCK_EX)
+        record.seek(0)
+        if record.read() != stamp:
+            record.truncate(0)
+            winnow("lib", spec, "--name", "kernels", "-o", kept, target=target)
+            record.write(stamp)
+        shutil.copytree(kept, folder, dirs_exist_ok=True)
+
+
 def compile_library(spec, folder, *sources, target=None):
     """Makes a shared library of a spec's kernels, whose symbols start with `kernels_`."""
     shared = folder / "libkernels.so"
-    winnow("lib", spec, "--name", "kernels", "-o", folder, target=target)
+    make_library(spec, folder, target)
     archive = ["-Wl,--whole-archive", folder / "libkernels.a", "-Wl,--no-whole-archive"]
     options = ["-shared", "-fPIC", "-O2", f"-I{folder}", "-o", shared]
     execute("c++" if sources else "cc", *options, *sources, *archive, "-ldl", "-lm", "-lpthread")
