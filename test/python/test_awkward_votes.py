@@ -113,7 +113,7 @@ def test_ten_copies_do_not_outvote_the_rest(model, random, tmp_path):
 @pytest.mark.parametrize(("rows", "sources", "classes"), [(300, 10, 3), (1000, 20, 8)])
 def test_few_weak_votes_are_not_overfitted(rows, sources, classes, random, tmp_path):
     gains = []
-    for _ in range(5):
+    for _ in range(20):
         skill = random.uniform(0, 0.6, sources)
         truth, votes = simulate(random, rows, classes, skill + (1 - skill) / classes, coverage=0.3)
         p = label("default", tmp_path, votes=votes).p
