@@ -180,6 +180,7 @@ Vars makeVars(size_t rank) {
 
 Algorithm::Algorithm(ir::KernelOp kernel, const Halide::Target &target)
     : op(kernel), isCuda(target.has_feature(Halide::Target::CUDA)),
+      isOpenCl(target.has_feature(Halide::Target::OpenCL)),
       convertsHalves(isCuda || target.has_feature(Halide::Target::F16C)) {
   // Halide would silently leave one of the two unwritten.
   for (mlir::Value output : kernel.getOutputs())
@@ -329,6 +330,11 @@ Expr Algorithm::translate(mlir::Value value, const Exprs &loops, Known &known) {
     result = convert(translate(source, loops, known), source.getType(), value.getType());
   } else if (isCuda && llvm::isa<math::ExpOp>(def) && value.getType().isF32()) {
     result = floats::expOnCuda(translate(def->getOperand(0), loops, known));
+  } else if (isOpenCl && llvm::isa<math::CtPopOp>(def)) {
+    // Halide's own form calls a function that its OpenCL code lacks.
+    result = Halide::Internal::Call::make(Halide::Int(32), "popcount",
+                                          {translate(def->getOperand(0), loops, known)},
+                                          Halide::Internal::Call::PureExtern);
   } else if (auto gather = llvm::dyn_cast<mlir::tensor::ExtractOp>(def)) {
     result = extract(gather, loops, known);
   } else {

@@ -102,6 +102,7 @@ private:
 
   ir::KernelOp op;
   bool isCuda;
+  bool isOpenCl;
   bool convertsHalves; ///< Whether the target has instructions for f16.
   std::vector<Halide::Argument> parameters;
   Known scalars;

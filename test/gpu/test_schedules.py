@@ -87,3 +87,10 @@ def test_scatter(schedules, random, rows):
 @pytest.mark.parametrize("shape", [(1, 1), (3, 1000), (1003, 10)], ids=str)
 def test_scan(schedules, random, shape):
     schedules.check("scan", random.standard_normal(shape, np.float32))
+
+
+def test_bits(schedules, random):
+    x = random.integers(-(2**31), 2**31, 300, np.int32)
+    assert_array_equal(
+        schedules.on_gpu("bits", x).result, np.bitwise_count((x & x << 3).view("u4"))
+    )
