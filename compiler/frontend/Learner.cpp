@@ -21,8 +21,10 @@ Object Learner::optimizerOr(const Object &shared) const {
   return own != nullptr ? *own : shared;
 }
 
-Object Learner::firstWeights(const TrainingData &data) const {
+Object Learner::firstWeights(const TrainingData &data) {
   e.moveTo(name.span);
+  record.set("inputs", Array(data.features));
+  record.set("outputs", Array(data.classes));
   const Object *earlier = record.find("weights");
   Object weights = earlier != nullptr ? *earlier
                                       : e.call(*record.find("init"),

@@ -13,8 +13,8 @@ public:
   [[nodiscard]] bool isModel() const { return record.find("apply") != nullptr; }
   /// The optimizer that it asks for, or else `shared`.
   [[nodiscard]] Object optimizerOr(const Object &shared) const;
-  /// Those of an earlier training, or else fresh ones.
-  [[nodiscard]] Object firstWeights(const TrainingData &data) const;
+  /// Those of an earlier training, or else fresh ones. It notes the sizes that they are for.
+  [[nodiscard]] Object firstWeights(const TrainingData &data);
   /// The logits of a model during a step.
   [[nodiscard]] Array logits(const Object &weights, const Object &features,
                              mlir::Value classes) const;

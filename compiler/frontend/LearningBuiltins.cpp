@@ -1,6 +1,8 @@
 // The primitives for records, losses and models. docs/language.md describes them.
 #include "compiler/frontend/BuiltinTable.h"
+#include "compiler/frontend/Texts.h"
 #include "compiler/frontend/TrainingData.h"
+#include "compiler/frontend/Writes.h"
 
 namespace winnow::frontend {
 namespace {
@@ -44,6 +46,10 @@ Object classCount(Evaluator &e, Inputs inputs) {
 
 Object isLearning(Evaluator &e, Inputs /*inputs*/) { return e.boolean(e.around.isLearning); }
 
+Object loadSaved(Evaluator &e, Inputs inputs) {
+  return loadLike(e, toText(e, inputs[0], "the path of a file"), inputs[1]);
+}
+
 constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"merge", 2, 2, merge},
     {"map_fields", 2, 2, mapFields},
@@ -52,6 +58,7 @@ constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"as_loss", 1, 1, asLoss},
     {"class_count", 1, 1, classCount},
     {"is_learning", 0, 0, isLearning},
+    {"load_like", 2, 2, loadSaved},
 });
 
 } // namespace

@@ -1,5 +1,8 @@
 #include "compiler/frontend/Params.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/xxhash.h"
+
 #include <nlohmann/json.hpp>
 
 #include <algorithm>
@@ -56,6 +59,15 @@ Param describe(const ast::Parameter &declared, const std::string &help) {
   return param;
 }
 
+/// Paths do not count, so a spec can be moved.
+std::string digestOf(const Sources &sources) {
+  std::string text;
+  for (const auto *modules : {&sources.files, &sources.library})
+    for (const auto &module : *modules)
+      text += module->source->text + '\0';
+  return llvm::utohexstr(llvm::xxh3_64bits(text));
+}
+
 } // namespace
 
 std::vector<Param> paramsOf(const Sources &sources) {
@@ -97,8 +109,10 @@ std::string manifestOf(const Sources &sources) {
     params.push_back(entry);
   }
   const ast::Module &spec = sources.spec();
-  return nlohmann::json{
-      {"name", spec.source->path.stem().string()}, {"help", spec.comment}, {"params", params}}
+  return nlohmann::json{{"name", spec.source->path.stem().string()},
+                        {"help", spec.comment},
+                        {"params", params},
+                        {"digest", digestOf(sources)}}
       .dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 

@@ -169,7 +169,7 @@ private:
 
   State firstState() {
     State state;
-    for (const Learner &learner : learners)
+    for (Learner &learner : learners)
       state.weights.items.push_back(learner.firstWeights(data));
     state.lossSum = Array(e.terms.materialize(e.number(0).term, {}));
     if (clauses.validate)

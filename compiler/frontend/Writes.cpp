@@ -18,10 +18,20 @@ bool isHeaded(const Record &record) {
          record.values.back().as<Texts>() != nullptr;
 }
 
+/// Any other list is written as one array.
+bool holdsRecords(const List *list) {
+  return list != nullptr && !list->items.empty() && list->items[0].as<Record>() != nullptr;
+}
+
 /// A field of a field is the column `outer.inner`.
+std::string below(const std::string &path, const std::string &name) {
+  return path.empty() ? name : path + "." + name;
+}
+
+std::string nameAt(const std::string &path) { return path.empty() ? "value" : path; }
+
 void collect(Evaluator &e, const std::string &path, const Object &value,
              std::vector<Column> &columns) {
-  auto below = [&](const std::string &name) { return path.empty() ? name : path + "." + name; };
   const auto *record = value.as<Record>();
   const auto *list = value.as<List>();
   if (record != nullptr && record->column) {
@@ -31,12 +41,12 @@ void collect(Evaluator &e, const std::string &path, const Object &value,
     columns.back().headings = e.materialize(toElements(e, record->values.back()));
   } else if (record != nullptr) {
     for (auto [name, field] : llvm::zip(record->names, record->values))
-      collect(e, below(name), field, columns);
-  } else if (list != nullptr && !list->items.empty() && list->items[0].as<Record>() != nullptr) {
+      collect(e, below(path, name), field, columns);
+  } else if (holdsRecords(list)) {
     for (auto [position, item] : llvm::enumerate(list->items))
-      collect(e, below(std::to_string(position)), item, columns);
+      collect(e, below(path, std::to_string(position)), item, columns);
   } else {
-    std::string name = path.empty() ? "value" : path;
+    std::string name = nameAt(path);
     Array array = toElements(e, value);
     if (array.isFloat())
       e.require(e.apply(ir::Fn::Eq, {array, array}), {e.text("`" + name + "` is NaN")});
@@ -44,7 +54,33 @@ void collect(Evaluator &e, const std::string &path, const Object &value,
   }
 }
 
+Object load(Evaluator &e, const Text &file, const std::string &path, const Object &like) {
+  if (const auto *record = like.as<Record>()) {
+    Record loaded;
+    for (auto [name, field] : llvm::zip(record->names, record->values))
+      loaded.set(name, load(e, file, below(path, name), field));
+    return loaded;
+  }
+  if (const auto *list = like.as<List>(); holdsRecords(list)) {
+    List loaded;
+    for (auto [position, item] : llvm::enumerate(list->items))
+      loaded.items.push_back(load(e, file, below(path, std::to_string(position)), item));
+    return loaded;
+  }
+  Array array = e.stored(e.toArray(like));
+  auto call = e.builder.create<ir::CallOp>(
+      e.terms.loc, array.term.value.getType(), false, "saved_like",
+      mlir::ValueRange{file.value, e.text(nameAt(path)).value, array.term.value});
+  return Array({call.getResult(0), array.term.axes}, array.dims);
+}
+
 } // namespace
+
+Object loadLike(Evaluator &e, const Text &path, const Object &like) {
+  if (!e.around.axes.empty() || e.product == Product::Library)
+    e.fail("a file cannot be loaded for each row or element, or in an exported kernel");
+  return load(e, path, "", like);
+}
 
 void write(Evaluator &e, const ast::Write &statement, Scope &scope) {
   Object path = e.evaluate(*statement.path, scope);

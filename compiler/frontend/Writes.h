@@ -1,4 +1,4 @@
-// The `write` statement.
+// The `write` statement, and the builtin that loads what it has saved.
 #ifndef WINNOW_COMPILER_FRONTEND_WRITES_H
 #define WINNOW_COMPILER_FRONTEND_WRITES_H
 
@@ -7,6 +7,9 @@
 namespace winnow::frontend {
 
 void write(Evaluator &e, const ast::Write &statement, Scope &scope);
+
+/// `like`, with each array replaced by the field that `write` would have made of it.
+Object loadLike(Evaluator &e, const Text &path, const Object &like);
 
 } // namespace winnow::frontend
 

@@ -24,7 +24,8 @@ public:
     rewriter.create<CallOp>(
         loc, "begin_training",
         ValueRange{terms.text(train.getTitle()).value, train.getEpochs(), steps.value});
-    ValueRange state = loop(terms.integer(0), train.getEpochs(), train.getState(),
+    Value done = askRuntime("resume_training", {});
+    ValueRange state = loop(done, train.getEpochs(), restore(train.getState(), done),
                             [&](Value epoch, ValueRange old) {
                               return train.getStoppable() ? buildEpochUnlessStopped(epoch, old)
                                                           : buildEpoch(epoch, old);
@@ -46,6 +47,45 @@ private:
     return op.getResults();
   }
 
+  Value askRuntime(StringRef callee, ValueRange arguments) {
+    return rewriter.create<CallOp>(loc, rewriter.getI32Type(), false, callee, arguments)
+        .getResult(0);
+  }
+
+  /// The state that a checkpoint holds after `epochs`, or `first` if there are none.
+  ValueRange restore(ValueRange first, Value epochs) {
+    Term once = terms.map(Fn::Min, {epochs, terms.integer(1)});
+    return loop(terms.integer(0), once, first, [&](Value, ValueRange old) {
+      State restored;
+      for (auto [position, array] : llvm::enumerate(old)) {
+        Value place = terms.integer(static_cast<int32_t>(position)).value;
+        auto call = rewriter.create<CallOp>(loc, array.getType(), false, "restore_state",
+                                            ValueRange{place, array});
+        restored.push_back(call.getResult(0));
+      }
+      return restored;
+    });
+  }
+
+  void saveIfDue(Value epoch, ValueRange state) {
+    Term done = terms.add(epoch, terms.integer(1));
+    Term isLast = terms.map(Fn::Eq, {done, train.getEpochs()});
+    if (train.getStoppable())
+      isLast = terms.map(Fn::Or, {isLast, terms.map(Fn::Not, {goesOn(state)})});
+    Value due = askRuntime("checkpoint_is_due", terms.cast(isLast, rewriter.getI32Type()).value);
+    auto branch =
+        rewriter.create<scf::IfOp>(loc, terms.map(Fn::Lt, {terms.integer(0), due}).value, false);
+    OpBuilder::InsertionGuard guard(rewriter);
+    rewriter.setInsertionPointToStart(branch.thenBlock());
+    for (Value array : state)
+      rewriter.create<CallOp>(loc, "keep_state", array);
+    rewriter.create<CallOp>(loc, "save_checkpoint", done.value);
+  }
+
+  Term goesOn(ValueRange state) {
+    return terms.map(Fn::Eq, {terms.toHost(state.back()), terms.integer(0)});
+  }
+
   /// Moves a region's ops to the end of the current block, and returns what it yielded.
   State splice(Region &region, State arguments, ValueRange state) {
     llvm::append_range(arguments, state);
@@ -59,8 +99,7 @@ private:
   /// A loop that runs once or not at all updates its state in place, which a branch would not. It
   /// counts the epoch itself, so that no work or check of a skipped epoch can be hoisted out.
   State buildEpochUnlessStopped(Value epoch, ValueRange state) {
-    Term goesOn = terms.map(Fn::Eq, {terms.toHost(state.back()), terms.integer(0)});
-    return loop(epoch, terms.add(epoch, terms.cast(goesOn, rewriter.getI32Type())), state,
+    return loop(epoch, terms.add(epoch, terms.cast(goesOn(state), rewriter.getI32Type())), state,
                 [&](Value same, ValueRange old) { return buildEpoch(same, old); });
   }
 
@@ -75,6 +114,7 @@ private:
     });
     State next = splice(train.getAfterEpoch(), {epoch, terms.add(firstStep, steps).value}, stepped);
     rewriter.create<CallOp>(loc, "end_epoch", ValueRange());
+    saveIfDue(epoch, next);
     return next;
   }
 

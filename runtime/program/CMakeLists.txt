@@ -1,14 +1,17 @@
 find_package(CLI11 REQUIRED CONFIG)
 find_package(nlohmann_json REQUIRED CONFIG)
 find_package(ZLIB REQUIRED)
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(winnow_program STATIC
   Abi.cpp
   ArrayHeader.cpp
   ArrayReader.cpp
+  Checkpoints.cpp
   CsvWriter.cpp
   Format.cpp
   InputFile.cpp
+  InputLog.cpp
   Main.cpp
   Metrics.cpp
   Options.cpp
@@ -18,8 +21,10 @@ add_library(winnow_program STATIC
   Program.cpp
   Progress.cpp
   Safetensors.cpp
+  SavingAbi.cpp
   Shuffle.cpp)
 set_target_properties(winnow_program PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${WINNOW_LIB_DIR}")
+target_include_directories(winnow_program SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_options(winnow_program PRIVATE -ffunction-sections -fdata-sections)
 target_compile_definitions(winnow_program PRIVATE WINNOW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(winnow_program

@@ -1,6 +1,7 @@
 #include "runtime/program/InputFile.h"
 
 #include "runtime/program/Failure.h"
+#include "runtime/program/InputLog.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -24,6 +25,7 @@ InputFile::InputFile(std::string path)
   struct stat status{};
   if (!file || fstat(descriptor, &status) != 0)
     refuse();
+  logInput(name, Identity::Contents);
   gzbuffer(file.get(), bufferBytes);
   if (S_ISREG(status.st_mode) && status.st_size > 0 && gzdirect(file.get()) != 0)
     size = status.st_size;

@@ -57,6 +57,15 @@ void Metrics::extendCurve(const std::string &name, Json value) {
   curves[curve->second].push_back(std::move(value));
 }
 
+Metrics::Json Metrics::currentCurves() const {
+  Json current = Json::object();
+  for (const auto &[key, curve] : curves.items())
+    for (const auto &[name, openKey] : openCurves)
+      if (openKey == key)
+        current[name] = curve;
+  return current;
+}
+
 std::string Metrics::text() const {
   Json all = figures;
   for (const auto &[name, curve] : curves.items())

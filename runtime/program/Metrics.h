@@ -24,6 +24,8 @@ public:
   void extendCurve(const std::string &name, Json value);
   /// Ends the current curves. If `loss` is extended again, that starts the curve `loss_2`.
   void closeCurves() { openCurves.clear(); }
+  /// Those that have not ended, in order, under the names that they were reported by.
+  [[nodiscard]] Json currentCurves() const;
 
   [[nodiscard]] bool empty() const { return figures.empty() && curves.empty(); }
   [[nodiscard]] std::string text() const;

@@ -33,6 +33,7 @@ int runProgram(const char *manifest, WinnowStatus (*body)(WinnowContext *), int 
   try {
     if (const std::optional<int> status = program.options.parse(manifest, argc, argv))
       return *status;
+    program.checkpoints.configure(manifest, program.options);
     run(program, body);
     return EXIT_SUCCESS;
   } catch (const std::exception &error) {

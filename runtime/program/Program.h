@@ -2,6 +2,7 @@
 #ifndef WINNOW_RUNTIME_PROGRAM_PROGRAM_H
 #define WINNOW_RUNTIME_PROGRAM_PROGRAM_H
 
+#include "runtime/program/Checkpoints.h"
 #include "runtime/program/Metrics.h"
 #include "runtime/program/Options.h"
 #include "runtime/program/OutputTable.h"
@@ -19,6 +20,7 @@ struct Program {
   TextStore texts;
   OutputTable table;
   Metrics metrics;
+  Checkpoints checkpoints;
   Progress progress{stderr};
   std::string line; ///< Being printed: each piece so far, after a space.
 };

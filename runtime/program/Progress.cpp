@@ -47,11 +47,17 @@ void Progress::begin(const std::string &title, std::int32_t epochCount, std::int
   training = true;
   epochs = epochCount;
   stepsPerEpoch = std::max(stepCount, 1);
-  epochsDone = stepsDone = 0;
+  epochsDone = epochsSkipped = stepsDone = 0;
   figures.clear();
   trainingStart = epochStart = nextRedraw = Clock::now();
   if (!title.empty())
     write(title + '\n');
+}
+
+void Progress::skip(std::int32_t epochCount) {
+  epochsDone = epochsSkipped = epochCount;
+  if (epochCount > 0)
+    write(std::format("resumed after epoch {}\n", epochCount));
 }
 
 void Progress::setFigure(const std::string &name, double value) {
@@ -98,7 +104,8 @@ void Progress::redrawIfDue() {
   if (now < nextRedraw)
     return;
   nextRedraw = now + redrawInterval;
-  draw(formatDuration(Seconds(now - trainingStart) * (1 / fractionDone() - 1)) + " left");
+  const double doneNow = fractionDone() - static_cast<double>(epochsSkipped) / epochs;
+  draw(formatDuration(Seconds(now - trainingStart) * (1 - fractionDone()) / doneNow) + " left");
 }
 
 void Progress::draw(const std::string &timing) {

@@ -16,6 +16,8 @@ public:
   explicit Progress(std::FILE *stream);
 
   void begin(const std::string &title, std::int32_t epochCount, std::int32_t stepCount);
+  /// Counts epochs that an earlier run has done.
+  void skip(std::int32_t epochCount);
   void setFigure(const std::string &name, double value);
   void endStep();
   void endEpoch();
@@ -41,6 +43,7 @@ private:
   std::int32_t epochs = 0;
   std::int32_t stepsPerEpoch = 0;
   std::int32_t epochsDone = 0;
+  std::int32_t epochsSkipped = 0;
   std::int32_t stepsDone = 0; ///< Within the current epoch.
   Clock::time_point trainingStart;
   Clock::time_point epochStart;

@@ -43,8 +43,9 @@ void convert(std::string_view bytes, std::span<Target> elements) {
 } // namespace
 
 void writeSafetensors(const std::filesystem::path &path, const OutputColumns &columns,
-                      const TextStore &texts) {
-  json metadata{{versionKey, std::to_string(formatVersion)}};
+                      const TextStore &texts, const std::map<std::string, std::string> &notes) {
+  json metadata = notes;
+  metadata[versionKey] = std::to_string(formatVersion);
   std::vector<const OutputColumn *> arrays;
   for (const OutputColumn &column : columns) {
     const std::string key = std::string(textPrefix) + column.name;
@@ -131,9 +132,7 @@ void SavedFile::refuseField(const std::string &name) const {
   fail("{}: there is no field `{}`; the file has {}", file.path(), name, formatNames(names));
 }
 
-template <typename Target>
-void SavedFile::load(WinnowContext &context, const std::string &name, int rank,
-                     Tensor &tensor) const try {
+SavedFile::Field SavedFile::field(const std::string &name, WinnowType widest) const try {
   if (!tensors.contains(name))
     refuseField(name);
   const json &entry = tensors[name];
@@ -141,24 +140,48 @@ void SavedFile::load(WinnowContext &context, const std::string &name, int rank,
   auto shape = entry.at("shape").get<std::vector<std::size_t>>();
   const auto [begin, end] = entry.at("data_offsets").get<std::array<std::size_t, 2>>();
 
-  const auto readable = std::span(typeNames).first(std::is_integral_v<Target> ? 2 : 4);
+  const auto readable = std::span(typeNames).first(widest + 1);
   const auto known = std::ranges::find(readable, typeName);
   if (known == readable.end())
     fail("{}: `{}` holds {}, which cannot be loaded as {}", file.path(), name, typeName,
-         std::is_integral_v<Target> ? "i32" : "real numbers");
-  if (std::ssize(shape) != rank)
-    fail("{}: `{}` has rank {}, not {}", file.path(), name, shape.size(), rank);
+         std::array{"bool", "i32", "f32", "real numbers"}.at(widest));
   const auto type = static_cast<WinnowType>(known - readable.begin());
   if (begin > end || end > data.size() ||
       end - begin != countElements<std::size_t>(shape) * sizeOf(type))
     refuse(std::format("`{}` does not have the bytes that its shape needs", name));
-
-  shape.insert(shape.begin(), maxRank - rank, 1);
-  constexpr std::array converters{convert<std::uint8_t, Target>, convert<std::int32_t, Target>,
-                                  convert<float, Target>, convert<double, Target>};
-  converters.at(type)(data.substr(begin), resize<Target>(context, tensor, shape));
+  return {.type = type, .shape = std::move(shape), .bytes = data.substr(begin)};
 } catch (const json::exception &) {
   refuse(std::format("the entry for `{}` is malformed", name));
+}
+
+template <typename Target>
+void SavedFile::Field::convertTo(std::span<Target> elements) const {
+  constexpr std::array converters{convert<std::uint8_t, Target>, convert<std::int32_t, Target>,
+                                  convert<float, Target>, convert<double, Target>};
+  converters.at(type)(bytes, elements);
+}
+
+template <typename Target>
+void SavedFile::load(WinnowContext &context, const std::string &name, int rank,
+                     Tensor &tensor) const {
+  Field found = field(name, std::is_integral_v<Target> ? WINNOW_I32 : WINNOW_F64);
+  if (std::ssize(found.shape) != rank)
+    fail("{}: `{}` has rank {}, not {}", file.path(), name, found.shape.size(), rank);
+  found.shape.insert(found.shape.begin(), maxRank - rank, 1);
+  found.convertTo(resize<Target>(context, tensor, found.shape));
+}
+
+void SavedFile::loadLike(WinnowContext &context, const std::string &name, const Tensor &like,
+                         Tensor &tensor) const {
+  const Field found = field(name, like.type() == WINNOW_F32 ? WINNOW_F64 : like.type());
+  const std::vector<std::size_t> shape(like.shape().begin(), like.shape().end());
+  if (found.shape != shape)
+    fail("{}: `{}` has the shape {}, but this spec needs {}", file.path(), name, dump(found.shape),
+         dump(shape));
+  check(context, winnow_resize(&context, &tensor, like.type(), like.rank(), like.shape().data()));
+  visitElements(tensor, [&]<typename Target>(const Target *) {
+    found.convertTo(elementsOf<Target>(tensor));
+  });
 }
 
 template void SavedFile::load<double>(WinnowContext &, const std::string &, int, Tensor &) const;

@@ -6,7 +6,10 @@
 // CHECK-LABEL: @loops
 // CHECK-SAME: (%[[W:.+]]: tensor<?xf32>, %[[N:.+]]: i32, %[[BATCH:.+]]: i32, %[[EPOCHS:.+]]: i32, %[[SEED:.+]]: i32)
 // CHECK: winnow.call "begin_training"(%{{.+}}, %[[EPOCHS]], %[[STEPS:.+]]) :
-// CHECK: %[[TRAINED:.+]] = scf.for %[[EPOCH:.+]] = %{{.+}} to %[[EPOCHS]] {{.*}}(%[[START:.+]] = %[[W]])
+// CHECK: %[[DONE:.+]] = winnow.call "resume_training"()
+// CHECK: %[[RESUMED:.+]] = scf.for {{.*}}(%[[FIRST:.+]] = %[[W]])
+// CHECK:   winnow.call "restore_state"(%{{.+}}, %[[FIRST]])
+// CHECK: %[[TRAINED:.+]] = scf.for %[[EPOCH:.+]] = %[[DONE]] to %[[EPOCHS]] {{.*}}(%[[START:.+]] = %[[RESUMED]])
 // CHECK:   %[[ORDER:.+]] = winnow.call pure "shuffle"(%[[N]], %[[SEED]], %c7_i32, %[[EPOCH]])
 // CHECK:   %[[END:.+]] = scf.for %{{.+}} to %[[STEPS]] {{.*}}(%[[OLD:.+]] = %[[START]])
 // CHECK:     %[[COUNT:.+]] = arith.minsi %[[BATCH]],
@@ -18,6 +21,10 @@
 // CHECK:     scf.yield %[[NEW]]
 // CHECK:   winnow.call "evaluate"(%[[END]])
 // CHECK:   winnow.call "end_epoch"
+// CHECK:   winnow.call "checkpoint_is_due"
+// CHECK:   scf.if
+// CHECK-NEXT: winnow.call "keep_state"(%[[END]])
+// CHECK-NEXT: winnow.call "save_checkpoint"
 // CHECK: winnow.call "end_training"
 // CHECK: return %[[TRAINED]]
 func.func @loops(%w: !vector, %n: i32, %batch: i32, %epochs: i32, %seed: i32) -> !vector {
@@ -37,6 +44,7 @@ func.func @loops(%w: !vector, %n: i32, %batch: i32, %epochs: i32, %seed: i32) ->
 }
 
 // CHECK-LABEL: @stops
+// CHECK: winnow.call "restore_state"
 // CHECK: scf.for %[[EPOCH:.+]] = {{.*}} iter_args(%[[FLAG:.+]] =
 // CHECK:   tensor.extract %[[FLAG]][]
 // CHECK:   %[[END:.+]] = arith.addi %[[EPOCH]],
