@@ -28,6 +28,7 @@ dependencies:
   - dlpack
   - eigen
   - openblas
+  - openmpi
   - libboost-headers
   - mpfr
   - nlohmann_json
@@ -35,6 +36,7 @@ dependencies:
   - python=3.12
   - numpy
   - pytest
+  - flit-core  # builds the Python package
   - ruff
   - mypy
   - pip

@@ -1,6 +1,7 @@
 // The primitives that the standard library is written over. docs/language.md describes them.
 #include "compiler/frontend/BuiltinTable.h"
 #include "compiler/frontend/ControlFlow.h"
+#include "compiler/frontend/Streams.h"
 #include "compiler/frontend/Texts.h"
 
 using namespace mlir;
@@ -191,6 +192,8 @@ constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"float_words", 1, 1, floatWords},
     {"iterate", 3, 3, iterate},
     {"either", 3, 3, either},
+    {"is_stream", 1, 1, [](Evaluator &e, Inputs x) -> Object { return e.boolean(isStream(x[0])); }},
+    {"stream_sum", 2, 2, sumStream},
     {"in_kernel", 0, 0,
      [](Evaluator &e, Inputs) -> Object { return e.boolean(e.product == Product::Library); }},
     {"on_gpu", 0, 0, [](Evaluator &e, Inputs) -> Object { return e.boolean(e.isOnGpu()); }},

@@ -20,6 +20,7 @@ add_library(winnow_frontend STATIC
   Objective.cpp
   Params.cpp
   Reports.cpp
+  Streams.cpp
   TextBuiltins.cpp
   Texts.cpp
   Training.cpp

@@ -18,10 +18,11 @@ using Places = llvm::DenseMap<mlir::Location, Span>;
 struct Surroundings {
   ir::Axes axes;                    ///< Of comprehensions and batched calls, outermost first.
   std::vector<ir::Term> branches;   ///< The conditions under which its value is used.
-  std::vector<ir::Term> turns;      ///< The count of each `iterate`.
+  std::vector<ir::Term> turns;      ///< The count of each `iterate`, and the part of a stream.
   std::optional<Array> epoch, step; ///< What schedules follow.
   std::optional<Array> batchRows;   ///< The position in the data of each row of the batch.
   bool isLearning = false;          ///< In a model's `apply`, during a step of training.
+  bool isInPart = false;            ///< In what is done for each part of a stream.
 };
 
 /// Builds the body of one function.

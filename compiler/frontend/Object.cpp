@@ -1,7 +1,6 @@
 #include "compiler/frontend/Object.h"
 
 namespace winnow::frontend {
-namespace {
 
 Object mapLeaves(const Object &object, llvm::function_ref<Object(const Object &)> change) {
   Object result = object;
@@ -13,8 +12,6 @@ Object mapLeaves(const Object &object, llvm::function_ref<Object(const Object &)
     part = mapLeaves(part, change);
   return result;
 }
-
-} // namespace
 
 std::optional<std::string> Text::literal() const {
   auto op = value.getDefiningOp<ir::TextOp>();

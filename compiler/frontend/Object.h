@@ -95,7 +95,9 @@ struct Argument {
   ast::Name name = {}; ///< Empty if it is given by position.
 };
 
-/// Applies `change` to each array in nested lists and records, in order.
+/// Applies `change` to whatever nested lists and records hold, in order.
+Object mapLeaves(const Object &object, llvm::function_ref<Object(const Object &)> change);
+/// Likewise, to the arrays only.
 Object mapArrays(const Object &object, llvm::function_ref<Object(const Array &)> change);
 /// Like `mapArrays`, for a change that only moves elements, and so suits the ids of text too.
 Object mapElements(const Object &object, llvm::function_ref<Array(const Array &)> change);

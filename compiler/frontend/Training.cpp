@@ -80,13 +80,14 @@ public:
     Value seed = e.toHost(e.toArray(e.lookUp("seed", *e.globals->parent)), "the seed");
     e.moveTo(site);
     auto op = e.builder.create<ir::TrainOp>(e.terms.loc, ValueRange(operands).getTypes(), title(),
-                                            e.trainings++, data.rows, batch, epochs, seed, operands,
-                                            patience != nullptr);
+                                            e.trainings++, data.allRows, batch, epochs, seed,
+                                            operands, patience != nullptr);
     MLIRContext *context = op.getContext();
     fill(op.getStep(), carried, ir::TrainOp::getStepTypes(context),
          [&](ValueRange arguments, State &state, Scope &scope) {
+           data.loadPart();
            ir::Axis taken = e.terms.axis(arguments[2]);
-           step(state, scope, Array({arguments[3], taken}, taken, data.rows));
+           step(state, scope, Array({arguments[3], taken}, taken, data.rows), batch);
          });
     fill(op.getAfterEpoch(), carried, ir::TrainOp::getAfterEpochTypes(context),
          [&](ValueRange, State &state, Scope &scope) { endEpoch(state, scope, patience); });
@@ -252,14 +253,17 @@ private:
     return loss;
   }
 
-  void step(State &state, Scope &scope, const Array &positions) {
+  void step(State &state, Scope &scope, const Array &positions, Value batchSize) {
     Record batch = enterBatch(state, scope, positions);
     Object variables = mapArrays(state.weights, [&](const Array &x) { return e.makeVariable(x); });
     std::vector<Array> logits = forward(variables, batch, scope);
     Record remembered;
     std::optional<Objective> objective = objectiveFor(batch, logits, scope, remembered);
     Array loss = objective ? objective->total(objective->charge(logits)) : lossOfParameters(scope);
-    descend(state, e.gradients(loss, arraysIn(variables)), scope);
+    std::vector<Array> gradients = e.gradients(loss, arraysIn(variables));
+    for (Array &gradient : gradients)
+      gradient = data.joinGradient(gradient, positions.dims.front()->extent, batchSize);
+    descend(state, gradients, scope);
     Array weighted = e.apply(Fn::Mul, {loss, Array(positions.dims.front()->extent)});
     state.lossSum = e.apply(Fn::Add, {state.lossSum, weighted});
     for (auto [name, values] : llvm::zip(remembered.names, remembered.values))
@@ -302,6 +306,7 @@ private:
   void checkFirstBatch(const State &state, Value batchSize) {
     llvm::SaveAndRestore restore(e.around);
     Scope &scope = enterClock(e.integer(0), e.integer(0));
+    data.loadPart();
     ir::Axis taken = e.terms.axis(e.terms.map(Fn::Min, {data.rows, batchSize}).value);
     Record batch = enterBatch(state, scope, Array(e.terms.iota(taken), taken, data.rows));
     std::vector<Array> logits = forward(state.weights, batch, scope);
@@ -319,7 +324,7 @@ private:
   void endEpoch(State &state, Scope &scope, Value patience) {
     // Curves have names of their own.
     llvm::SaveAndRestore restore(e.figures, {});
-    reportLoss(state.lossSum);
+    reportLoss(data.sumOverProcesses(state.lossSum));
     state.lossSum = e.convert(e.number(0), state.lossSum.element());
     publishBetweenEpochs(state, scope);
     if (state.best)
@@ -337,8 +342,8 @@ private:
   }
 
   void reportLoss(const Array &sum) {
-    Array terms =
-        e.apply(Fn::Mul, {Array(data.rows), e.number(std::max(static_cast<double>(models), 1.0))});
+    Array terms = e.apply(
+        Fn::Mul, {Array(data.allRows), e.number(std::max(static_cast<double>(models), 1.0))});
     reportFigure(e, "loss", e.apply(Fn::Div, {Array(e.toHost(sum, "the loss")), terms}));
   }
 

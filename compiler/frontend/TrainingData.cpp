@@ -1,6 +1,7 @@
 #include "compiler/frontend/TrainingData.h"
 
 #include "compiler/frontend/Objective.h"
+#include "compiler/frontend/Streams.h"
 #include "compiler/frontend/Texts.h"
 
 using namespace mlir;
@@ -23,8 +24,81 @@ Value countClasses(Evaluator &e, const Array &labels) {
 
 TrainingData::TrainingData(Evaluator &evaluator, const ast::Train &statement, Scope &scope,
                            bool isForModels)
-    : e(evaluator) {
+    : e(evaluator), statement(statement), isForModels(isForModels) {
   Object given = e.evaluate(*statement.data, scope);
+  e.moveTo(statement.data->span);
+  if (isStream(given)) {
+    survey(given);
+  } else {
+    adopt(given);
+    allRows = rows;
+  }
+  e.require(e.apply(Fn::Lt, {e.integer(0), Array(allRows)}),
+            {e.text("there are no rows to train on")});
+}
+
+void TrainingData::survey(const Object &parts) {
+  if (!statement.clauses.remembered.empty() || !statement.clauses.refreshed.empty())
+    e.fail("`remember` and `refresh` keep something for every row, so they need data in memory, "
+           "not a stream");
+  Function measure{.name = "train", .apply = [&](const Arguments &part) -> Object {
+                     adopt(part.front().value);
+                     return Record{{"rows", "features", "classes"},
+                                   {Array(rows), Array(features), Array(classes)}};
+                   }};
+  Object sizes = e.callLibrary("training_sizes", {{parts}, {measure}});
+  auto found = [&](const char *name) { return e.toArray(e.field(sizes, name)); };
+  stream = {parts, e.stored(found("rows"))};
+  allRows = e.toSize(e.reduce(ir::Reduction::Sum, stream->rows));
+  features = e.toSize(found("features"));
+  if (isForModels && !e.knowsClasses())
+    e.classes = e.toSize(found("classes"));
+  classes = isForModels ? e.classCount() : e.integer(0).term.value;
+}
+
+void TrainingData::loadPart() {
+  if (!stream)
+    return;
+  e.moveTo(statement.data->span);
+  bool trains = e.product != Product::GradientCheck;
+  Array position =
+      trains
+          ? Array(
+                e.builder.create<ir::NextPartOp>(e.terms.loc, stream->rows.term.value).getResult())
+          : e.integer(0);
+  InsidePart inside(e, position);
+  // A part does not depend on the step.
+  e.around.epoch.reset();
+  e.around.step.reset();
+  Value known = features;
+  adopt(e.call(e.field(stream->parts, "part"), {{position}}));
+  features = known;
+  e.require(e.apply(Fn::Eq, {Array(rows), e.subscript(stream->rows, {position})}),
+            {e.text("a part must have the same number of rows in every pass")});
+  if (trains)
+    e.builder.create<ir::PartLoadedOp>(e.terms.loc);
+}
+
+Array TrainingData::joinGradient(const Array &gradient, Value count, Value batchSize) {
+  if (!stream)
+    return gradient;
+  Object worth = e.callLibrary("batch_worth", {{Array(count)}, {stream->rows}, {Array(batchSize)}});
+  return sumOverProcesses(
+      e.apply(Fn::Mul, {gradient, Array(e.toHost(e.toArray(worth), "a weight"))}));
+}
+
+Array TrainingData::sumOverProcesses(const Array &array) {
+  if (!stream)
+    return array;
+  Array sum = e.stored(array);
+  sum.term.value = e.builder
+                       .create<ir::CallOp>(e.terms.loc, sum.term.value.getType(), false,
+                                           "sum_over_processes", sum.term.value)
+                       .getResult(0);
+  return sum;
+}
+
+void TrainingData::adopt(const Object &given) {
   e.moveTo(statement.data->span);
   fields = e.expect<Record>(given, isForModels ? "data with features `x` and labels `y`"
                                                : "data, which is a record of arrays");
@@ -59,8 +133,6 @@ void TrainingData::countRows(const Array &column, const std::string &name) {
   for (auto [field, value] : llvm::zip(fields.names, fields.values))
     if (Array other = toElements(e, value); other.rank() > 0)
       requireRows(other, field);
-  e.require(e.apply(Fn::Lt, {e.integer(0), Array(rows)}),
-            {e.text("there are no rows to train on")});
 }
 
 void TrainingData::requireRows(const Array &column, const std::string &name) {

@@ -11,6 +11,13 @@ public:
   /// Only models need features and labels. Without them there are 0 features and 0 classes.
   TrainingData(Evaluator &evaluator, const ast::Train &statement, Scope &scope, bool isForModels);
 
+  /// Starts a step on a stream, by making the next part the data. The gradient check takes any
+  /// part.
+  void loadPart();
+  /// Joins the gradient of a batch of `count` rows to those of the processes that share a stream.
+  Array joinGradient(const Array &gradient, mlir::Value count, mlir::Value batchSize);
+  Array sumOverProcesses(const Array &array);
+
   /// Every field at the rows `positions`.
   Record take(const Array &positions);
   Array take(const Array &column, const Array &positions);
@@ -20,14 +27,25 @@ public:
   Array repeat(const Array &value);
   void requireRows(const Array &column, const std::string &name);
 
-  mlir::Value rows;
+  mlir::Value allRows;
+  mlir::Value rows; ///< Of a stream, those of the current part.
   mlir::Value features;
   mlir::Value classes;
 
 private:
+  void adopt(const Object &given);
+  /// Takes a pass, which checks every part and finds the sizes.
+  void survey(const Object &parts);
   void countRows(const Array &column, const std::string &name);
 
   Evaluator &e;
+  const ast::Train &statement;
+  bool isForModels;
+  struct Stream {
+    Object parts;
+    Array rows; ///< Of each part.
+  };
+  std::optional<Stream> stream;
   Record fields;
   std::string counted; ///< The field that gave the number of rows.
 };

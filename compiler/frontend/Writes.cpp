@@ -1,5 +1,6 @@
 #include "compiler/frontend/Writes.h"
 
+#include "compiler/frontend/Streams.h"
 #include "compiler/frontend/Texts.h"
 
 namespace winnow::frontend {
@@ -54,6 +55,18 @@ void collect(Evaluator &e, const std::string &path, const Object &value,
   }
 }
 
+void addColumns(Evaluator &e, const Object &table) {
+  std::vector<Column> columns;
+  collect(e, "", table, columns);
+  if (e.product == Product::GradientCheck)
+    return;
+  for (const auto &[name, values, isText, headings] : columns) {
+    e.callRuntime(isText ? "add_text_column" : "add_column", {e.text(name).value, values});
+    if (headings)
+      e.callRuntime("head_columns", headings);
+  }
+}
+
 Object load(Evaluator &e, const Text &file, const std::string &path, const Object &like) {
   if (const auto *record = like.as<Record>()) {
     Record loaded;
@@ -88,16 +101,19 @@ void write(Evaluator &e, const ast::Write &statement, Scope &scope) {
   Text target = toText(e, path, "the path of a file");
   Object value = e.evaluate(*statement.value, scope);
   e.moveTo(statement.value->span);
-  std::vector<Column> columns;
-  collect(e, "", value, columns);
-  if (e.product == Product::GradientCheck)
-    return;
-  for (const auto &[name, values, isText, headings] : columns) {
-    e.callRuntime(isText ? "add_text_column" : "add_column", {e.text(name).value, values});
-    if (headings)
-      e.callRuntime("head_columns", headings);
+  bool writes = e.product != Product::GradientCheck;
+  if (!isStream(value)) {
+    addColumns(e, value);
+    if (writes)
+      e.callRuntime("write_table", target.value);
+  } else if (writes) {
+    e.callRuntime("begin_rows", target.value);
+    forEachPart(e, value, std::nullopt, [&](const Object &part) {
+      addColumns(e, part);
+      e.callRuntime("append_rows", {});
+    });
+    e.callRuntime("end_rows", {});
   }
-  e.callRuntime("write_table", target.value);
 }
 
 } // namespace winnow::frontend

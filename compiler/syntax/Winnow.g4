@@ -83,7 +83,7 @@ list       : '[' (expr (For name In expr | (',' expr)* ','?))? ']' ;
 record     : OpenRecord (field ((',' | End) field)* ','?)? '}' ;
 field      : name ':' expr ;
 block      : '{' (step End)* expr '}' ;
-step       : let | require | print | train ;
+step       : let | source | require | print | train ;
 
 names : name (',' name)* ;
 name

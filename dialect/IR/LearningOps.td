@@ -115,6 +115,29 @@ def Winnow_TrainOp : Winnow_Op<"train", [AllTypesMatch<["state", "results"]>]> {
   let hasRegionVerifier = 1;
 }
 
+def Winnow_NextPartOp : Winnow_Op<"next_part", [HasParent<"TrainOp">]> {
+  let summary = "The part of a stream that a step takes its batch from";
+  let description = [{
+    It starts the `step` of a training whose data come in parts, of which `rows` has the sizes. The
+    ops from here to `winnow.part_loaded` run once for each part, and may not use the arguments of
+    the step. The positions of a batch then count within the part.
+
+    ```mlir
+    %part = winnow.next_part %rows : tensor<?xi32>
+    %x = winnow.call "read"(%part) : (i32) -> tensor<?x?xf32>
+    winnow.part_loaded
+    ```
+  }];
+  let arguments = (ins 1DTensorOf<[I32]>:$rows);
+  let results = (outs I32:$position);
+  let assemblyFormat = "$rows attr-dict `:` type($rows)";
+}
+
+def Winnow_PartLoadedOp : Winnow_Op<"part_loaded", [HasParent<"TrainOp">]> {
+  let summary = "Ends what `winnow.next_part` starts";
+  let assemblyFormat = "attr-dict";
+}
+
 def Winnow_YieldOp : Winnow_Op<"yield", [Pure, Terminator, ParentOneOf<["TrainOp", "KernelOp"]>]> {
   let summary = "Gives the results of a region";
   let arguments = (ins Variadic<Winnow_Tensor>:$values);

@@ -1,7 +1,9 @@
 #include "dialect/Passes.h"
 #include "dialect/Support/Terms.h"
 
+#include "mlir/Dialect/Arith/IR/Arith.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
+#include "mlir/Dialect/Tensor/IR/Tensor.h"
 #include "llvm/ADT/StringSet.h"
 
 using namespace mlir;
@@ -20,7 +22,10 @@ public:
 
   void run() {
     terms.moveTo(train);
-    steps = terms.ceilDiv(train.getRows(), train.getBatch());
+    for (NextPartOp op : train.getStep().getOps<NextPartOp>())
+      nextPart = op;
+    steps = nextPart ? askRuntime("count_steps", {nextPart.getRows(), train.getBatch()})
+                     : terms.ceilDiv(train.getRows(), train.getBatch());
     rewriter.create<CallOp>(
         loc, "begin_training",
         ValueRange{terms.text(train.getTitle()).value, train.getEpochs(), steps.value});
@@ -36,6 +41,14 @@ public:
 
 private:
   using State = SmallVector<Value>;
+
+  /// A run of the shuffled rows.
+  struct Batch {
+    Value order;
+    Value rows; ///< In `order`.
+    Term begin;
+    Term count;
+  };
 
   ValueRange loop(const Term &begin, const Term &end, ValueRange state,
                   function_ref<State(Value, ValueRange)> body) {
@@ -103,36 +116,94 @@ private:
                 [&](Value same, ValueRange old) { return buildEpoch(same, old); });
   }
 
-  State buildEpoch(Value epoch, ValueRange state) {
-    Value stream = terms.integer(static_cast<int32_t>(train.getStream())).value;
-    auto order =
-        rewriter.create<CallOp>(loc, tensorType(rewriter.getI32Type(), 1), true, "shuffle",
-                                ValueRange{train.getRows(), train.getSeed(), stream, epoch});
-    Term firstStep = terms.mul(epoch, steps);
-    ValueRange stepped = loop(terms.integer(0), steps, state, [&](Value batch, ValueRange old) {
-      return buildStep(epoch, firstStep, batch, order.getResult(0), old);
+  Value shuffle(Value count, const Term &stream, Value epoch) {
+    return rewriter
+        .create<CallOp>(loc, tensorType(rewriter.getI32Type(), 1), true, "shuffle",
+                        ValueRange{count, train.getSeed(), stream.value, epoch})
+        .getResult(0);
+  }
+
+  Term element(Value tensor, ArrayRef<Term> position) {
+    auto indices = llvm::map_to_vector(position, [&](const Term &index) {
+      return rewriter.createOrFold<arith::IndexCastOp>(loc, rewriter.getIndexType(), index.value);
     });
-    State next = splice(train.getAfterEpoch(), {epoch, terms.add(firstStep, steps).value}, stepped);
+    return rewriter.create<tensor::ExtractOp>(loc, tensor, indices).getResult();
+  }
+
+  State buildEpoch(Value epoch, ValueRange state) {
+    Term stream = terms.integer(static_cast<int32_t>(train.getStream()));
+    ValueRange stepped =
+        nextPart ? buildRounds(epoch, stream, state) : buildSteps(epoch, stream, state);
+    Term nextStep = terms.add(terms.mul(epoch, steps), steps);
+    State next = splice(train.getAfterEpoch(), {epoch, nextStep.value}, stepped);
     rewriter.create<CallOp>(loc, "end_epoch", ValueRange());
     saveIfDue(epoch, next);
     return next;
   }
 
-  State buildStep(Value epoch, const Term &firstStep, Value batch, Value order, ValueRange state) {
+  ValueRange buildSteps(Value epoch, const Term &stream, ValueRange state) {
+    Value order = shuffle(train.getRows(), stream, epoch);
+    return loop(terms.integer(0), steps, state, [&](Value step, ValueRange old) {
+      Term begin = terms.mul(step, train.getBatch());
+      Term count = terms.map(Fn::Min, {train.getBatch(), terms.sub(train.getRows(), begin)});
+      return buildStep(epoch, step, {order, train.getRows(), begin, count}, old);
+    });
+  }
+
+  /// A round loads a part, and spreads its rows evenly over the steps that the plan gives it.
+  ValueRange buildRounds(Value epoch, const Term &stream, ValueRange state) {
+    Value plan =
+        rewriter
+            .create<CallOp>(
+                loc, tensorType(rewriter.getI32Type(), 2), false, "plan_rounds",
+                ValueRange{nextPart.getRows(), steps.value, train.getSeed(), stream.value, epoch})
+            .getResult(0);
+    Value rounds = rewriter.create<ExtentOp>(loc, plan, 0);
+    return loop(terms.integer(0), rounds, state, [&](Value round, ValueRange before) {
+      Term part = element(plan, {round, terms.integer(0)});
+      Term firstStep = element(plan, {round, terms.integer(1)});
+      Term count = element(plan, {round, terms.integer(2)});
+      Term rows = element(plan, {round, terms.integer(3)});
+      Value mark = askRuntime("begin_part", {});
+      load(part.value);
+      Value shuffled = shuffle(rows.value, terms.map(Fn::Hash, {stream, part}), epoch);
+      Term spare = terms.map(Fn::Mod, {rows, count});
+      Term least = terms.ceilDiv(terms.sub(rows, spare), count);
+      State after = loop(terms.integer(0), count, before, [&](Value step, ValueRange old) {
+        Term begin = terms.add(terms.mul(step, least), terms.map(Fn::Min, {step, spare}));
+        Term extra = terms.cast(terms.map(Fn::Lt, {step, spare}), rewriter.getI32Type());
+        return buildStep(epoch, terms.add(firstStep, step),
+                         {shuffled, rows.value, begin, terms.add(least, extra)}, old);
+      });
+      rewriter.create<CallOp>(loc, "end_part", mark);
+      return after;
+    });
+  }
+
+  /// Moves the ops that load a part to the end of the current block.
+  void load(Value part) {
+    Block &step = train.getStep().front();
+    rewriter.replaceOp(nextPart, part);
+    while (!isa<PartLoadedOp>(step.front()))
+      rewriter.moveOpBefore(&step.front(), rewriter.getBlock(), rewriter.getBlock()->end());
+    rewriter.eraseOp(&step.front());
+  }
+
+  /// `step` counts within the epoch.
+  State buildStep(Value epoch, const Term &step, const Batch &batch, ValueRange state) {
     onGpu("gpu_begin_step");
-    Term begin = terms.mul(batch, train.getBatch());
-    Term count = terms.map(Fn::Min, {train.getBatch(), terms.sub(train.getRows(), begin)});
-    Axis all = terms.axis(train.getRows());
-    Axis taken = terms.axis(count.value);
-    Term rows = terms.gather({order, all},
-                             Binding{.axis = all, .index = terms.add(begin, terms.iota(taken))});
+    Axis all = terms.axis(batch.rows);
+    Axis taken = terms.axis(batch.count.value);
+    Term rows =
+        terms.gather({batch.order, all},
+                     Binding{.axis = all, .index = terms.add(batch.begin, terms.iota(taken))});
     auto schedules = llvm::to_vector(train.getStep().getOps<ScheduleOp>());
-    State next = splice(
-        train.getStep(),
-        {epoch, terms.add(firstStep, batch).value, count.value, terms.materialize(rows, taken)},
-        state);
+    State next = splice(train.getStep(),
+                        {epoch, terms.add(terms.mul(epoch, steps), step).value, batch.count.value,
+                         terms.materialize(rows, taken)},
+                        state);
     onGpu("gpu_end_step");
-    record(schedules, terms.map(Fn::Eq, {batch, terms.integer(0)}).value);
+    record(schedules, terms.map(Fn::Eq, {step, terms.integer(0)}).value);
     rewriter.create<CallOp>(loc, "end_step", ValueRange());
     return next;
   }
@@ -158,6 +229,7 @@ private:
   TermBuilder terms;
   TrainOp train;
   Location loc;
+  NextPartOp nextPart; ///< Null unless the data are a stream.
   Term steps;
 };
 

@@ -143,7 +143,8 @@ private:
   }
 
   bool worksInPlace(CallOp op) {
-    return op.getCallee() == "replace_rows" && canConsume(op, op.getArguments().front()) &&
+    return llvm::is_contained({"add_rows", "replace_rows", "sum_over_processes"}, op.getCallee()) &&
+           canConsume(op, op.getArguments().front()) &&
            consumed.insert(op.getArguments().front()).second;
   }
 
@@ -262,6 +263,21 @@ private:
     return true;
   }
 
+  /// Otherwise each pass over a stream would hold on to a part of it.
+  void releaseParts(scf::ForOp loop, unsigned firstSlot) {
+    if (loop->getParentOp() != function || llvm::none_of(collect<CallOp>(loop), [](CallOp op) {
+          return op.getCallee() == "end_part";
+        }))
+      return;
+    builder.setInsertionPointAfter(loop);
+    loop.getBody()->walk([&](Operation *op) {
+      for (Value result : op->getResults())
+        if (Value slot = slots.lookup(result);
+            slot && slot.getDefiningOp<SlotOp>().getNumber() >= firstSlot)
+          release(loop.getLoc(), result);
+    });
+  }
+
   void lower(scf::ForOp loop) {
     Location loc = loop.getLoc();
     SmallVector<Value> state;
@@ -272,7 +288,9 @@ private:
       slots[argument] = state.back();
       slots[result] = state.back();
     }
+    unsigned firstSlot = slotCount;
     plan(*loop.getBody());
+    releaseParts(loop, firstSlot);
 
     // All new state is put aside before any old state is replaced.
     Operation *yield = loop.getBody()->getTerminator();

@@ -4,6 +4,8 @@ find_package(Parquet REQUIRED CONFIG)
 find_package(re2 REQUIRED CONFIG)
 find_library(WINNOW_GMP gmp REQUIRED)
 find_library(WINNOW_MPFR mpfr REQUIRED)
+find_library(WINNOW_MPI mpi REQUIRED)
+find_path(WINNOW_MPI_INCLUDE_DIR mpi.h REQUIRED)
 
 target_sources(winnow_program PRIVATE Load.cpp)
 target_link_libraries(winnow_program PRIVATE ${CMAKE_DL_LIBS})
@@ -23,6 +25,8 @@ winnow_add_module(big_floats
   LIBRARIES winnow_boost "${WINNOW_MPFR}" "${WINNOW_GMP}")
 winnow_add_module(eigenpairs SOURCES Eigenpairs.cpp LIBRARIES ${OpenBLAS_LIBRARIES})
 target_include_directories(winnow_eigenpairs SYSTEM PRIVATE ${OpenBLAS_INCLUDE_DIRS})
+winnow_add_module(mpi SOURCES Mpi.cpp LIBRARIES "${WINNOW_MPI}")
+target_include_directories(winnow_mpi SYSTEM PRIVATE "${WINNOW_MPI_INCLUDE_DIR}")
 winnow_add_module(patterns SOURCES Patterns.cpp LIBRARIES re2::re2)
 winnow_add_module(tables
   SOURCES DelimitedTable.cpp Tables.cpp TypedTable.cpp

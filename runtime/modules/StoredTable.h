@@ -20,6 +20,7 @@ public:
     return columnNames;
   }
   [[nodiscard]] std::span<const std::size_t> chunks() const noexcept override { return lengths; }
+  [[nodiscard]] std::span<const std::size_t> groups() const noexcept override { return groupRows; }
   std::span<const Cells> column(std::size_t index) noexcept override;
 
 protected:
@@ -29,6 +30,7 @@ protected:
 
   std::vector<std::string_view> columnNames;
   std::vector<std::size_t> lengths;
+  std::vector<std::size_t> groupRows;
   std::vector<std::vector<StoredCells>> columns; ///< Each has its chunks.
 
 private:

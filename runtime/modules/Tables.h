@@ -3,6 +3,8 @@
 #ifndef WINNOW_RUNTIME_MODULES_TABLES_H
 #define WINNOW_RUNTIME_MODULES_TABLES_H
 
+#include "runtime/program/FilePart.h"
+
 #include <cstdint>
 #include <span>
 #include <string_view>
@@ -16,6 +18,7 @@ struct EncodedTable {
   std::string_view bytes; ///< Of delimited text, only the rows under the header.
   char delimiter = ',';
   std::size_t columns = 0; ///< Of delimited text.
+  RowSpan rows = {};       ///< Of Parquet.
   int threads = 1;
 };
 
@@ -40,6 +43,8 @@ public:
   [[nodiscard]] virtual std::span<const std::string_view> names() const noexcept = 0;
   /// How many rows each chunk has.
   [[nodiscard]] virtual std::span<const std::size_t> chunks() const noexcept = 0;
+  /// How many rows each row group of a whole Parquet file has.
+  [[nodiscard]] virtual std::span<const std::size_t> groups() const noexcept = 0;
   /// The cells of each chunk; none if the column holds lists or the like. Threads may ask for
   /// different columns at once.
   virtual std::span<const Cells> column(std::size_t index) noexcept = 0;

@@ -8,6 +8,7 @@
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
 #include <parquet/arrow/reader.h>
+#include <parquet/file_reader.h>
 
 namespace winnow::runtime {
 namespace {
@@ -39,18 +40,35 @@ TableResult readJsonLines(std::string_view bytes, const arrow::FieldVector &text
   return dates.empty() ? table : readJsonLines(bytes, dates);
 }
 
-TableResult readParquet(std::string_view bytes) {
-  ARROW_ASSIGN_OR_RAISE(const auto reader,
-                        parquet::arrow::OpenFile(open(bytes), arrow::system_memory_pool()));
-  reader->set_use_threads(true);
-  return reader->ReadTable();
-}
-
 class TypedTable : public StoredTable {
+  /// Decodes only the row groups that hold the wanted `rows`.
+  TableResult readParquet(std::string_view bytes, RowSpan rows) {
+    ARROW_ASSIGN_OR_RAISE(const auto reader,
+                          parquet::arrow::OpenFile(open(bytes), arrow::system_memory_pool()));
+    reader->set_use_threads(true);
+    const auto metadata = reader->parquet_reader()->metadata();
+    std::vector<int> wanted;
+    std::size_t skipped = 0;
+    std::size_t end = 0;
+    for (int group = 0; group < metadata->num_row_groups(); ++group) {
+      const std::size_t first = end;
+      end += groupRows.emplace_back(metadata->RowGroup(group)->num_rows());
+      if (end <= rows.first)
+        skipped = end;
+      else if (first < rows.end)
+        wanted.push_back(group);
+    }
+    ARROW_ASSIGN_OR_RAISE(const auto whole, reader->ReadRowGroups(wanted));
+    const std::size_t last = std::min(rows.end, end);
+    const std::size_t first = std::min(rows.first, last);
+    return whole->Slice(static_cast<std::int64_t>(first - std::min(first, skipped)),
+                        static_cast<std::int64_t>(last - first));
+  }
+
   arrow::Status read(const EncodedTable &encoded) override {
     const bool isParquet = encoded.format == EncodedTable::Format::Parquet;
-    ARROW_ASSIGN_OR_RAISE(table,
-                          isParquet ? readParquet(encoded.bytes) : readJsonLines(encoded.bytes));
+    ARROW_ASSIGN_OR_RAISE(table, isParquet ? readParquet(encoded.bytes, encoded.rows)
+                                           : readJsonLines(encoded.bytes));
     arrow::TableBatchReader reader(*table);
     reader.set_chunksize(chunkRows);
     ARROW_ASSIGN_OR_RAISE(batches, reader.ToRecordBatches());

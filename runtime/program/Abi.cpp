@@ -2,6 +2,7 @@
 #include "runtime/program/Abi.h"
 
 #include "runtime/program/ArrayReader.h"
+#include "runtime/program/Cluster.h"
 #include "runtime/program/Elements.h"
 #include "runtime/program/Format.h"
 #include "runtime/program/Guarded.h"
@@ -25,6 +26,8 @@ WinnowStatus read(WinnowContext *context, const char *path, WinnowType type, int
 }
 
 void printLine(Program &program, const std::string &line) {
+  if (!cluster().isFirst())
+    return;
   program.progress.erase();
   if (std::puts(line.c_str()) == EOF || std::fflush(stdout) != 0)
     fail("cannot write to standard output: {}", std::strerror(errno));
@@ -105,7 +108,10 @@ WinnowStatus winnow_head_columns(WinnowContext *context, const Tensor *texts) {
 }
 
 WinnowStatus winnow_write_table(WinnowContext *context, const char *path) {
-  return guarded(context, [&](Program &program) { program.table.write(path, program.texts); });
+  return guarded(context, [&](Program &program) {
+    program.table.write(path, program.texts);
+    cluster().wait(); // The spec may go on to read the file.
+  });
 }
 
 WinnowStatus winnow_saved_reals(WinnowContext *context, const char *path, const char *name,
@@ -134,7 +140,7 @@ WinnowStatus winnow_print_text(WinnowContext *context, const char *text) {
 
 WinnowStatus winnow_note_if(WinnowContext *context, std::int32_t condition, const char *text) {
   return guarded(context, [&](Program &) {
-    if (condition != 0)
+    if (condition != 0 && cluster().isFirst())
       std::fprintf(stderr, "note: %s\n", text);
   });
 }

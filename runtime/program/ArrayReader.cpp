@@ -62,9 +62,15 @@ ArrayReader::ArrayReader(InputFile input, int rank, Gaps gaps)
   if (shape.empty())
     fail("{}: the file holds a single number, not one row per example", file.path());
   columns = countElements(shape.subspan(1));
-  if (std::max({shape[0], countElements(shape.subspan(1)), countElements(shape)}) > maxElements)
-    fail("{}: an array of shape {} is too large: the limit is {} elements", file.path(),
-         shapeText(), maxElements);
+  if (!isSeekable())
+    file.requireWhole();
+  wanted = file.rows().value_or(RowSpan());
+  wanted.end = std::min(wanted.end, rowsInFile());
+  wanted.first = std::min(wanted.first, wanted.end);
+  if (std::max({rowCount(), columns, rowCount() * columns}) > maxElements)
+    fail("{}: an array of shape {} is too large: the limit is {} elements, unless it is read as "
+         "`shards`",
+         file.path(), shapeText(), maxElements);
   if (rank == 1 && columns != 1)
     fail("{}: the file should hold one number per row, but its shape is {}", file.path(),
          shapeText());
@@ -99,7 +105,7 @@ std::string ArrayReader::positionOf(std::size_t destination) const {
 }
 
 std::string ArrayReader::placeOf(std::size_t row, std::size_t column) const {
-  return std::format("{}: {}", file.path(), positionOf(row * columns + column));
+  return std::format("{}: {}", file.path(), positionOf((wanted.first + row) * columns + column));
 }
 
 std::size_t ArrayReader::readBytes(std::size_t offset, std::span<char> bytes) {
@@ -139,12 +145,13 @@ template <typename Target>
 void ArrayReader::readRows(std::size_t first, std::span<Target> elements) {
   if (elements.empty())
     return;
+  first += wanted.first;
   visitType(header.type, [&]<typename Source>(Source) {
     if (!header.isColumnMajor) {
       readRun<Source>({first * columns, elements.size()}, elements.data(), 1);
       return;
     }
-    for (std::size_t top = 0; top < rowCount() * columns; top += rowCount())
+    for (std::size_t top = 0; top < rowsInFile() * columns; top += rowsInFile())
       readRun<Source>({top + first, elements.size() / columns}, &elements[destinationOf(top)],
                       columns);
   });
@@ -154,7 +161,7 @@ template void ArrayReader::readRows(std::size_t, std::span<std::int32_t>);
 template void ArrayReader::readRows(std::size_t, std::span<double>);
 
 void ArrayReader::finish() {
-  if (char extra = 0; readBytes(rowCount() * columns * width, {&extra, 1}) != 0)
+  if (char extra = 0; readBytes(rowsInFile() * columns * width, {&extra, 1}) != 0)
     fail("{}: the file goes on after the {} array that its header describes", file.path(),
          shapeText());
   if (file.wasCutShort())

@@ -30,7 +30,7 @@ public:
   /// `rank` is 1, for one number per row, or 2.
   ArrayReader(InputFile input, int rank, Gaps gaps = Gaps::Refused);
 
-  [[nodiscard]] std::size_t rowCount() const { return header.shape.front(); }
+  [[nodiscard]] std::size_t rowCount() const { return wanted.end - wanted.first; }
   [[nodiscard]] std::size_t columnCount() const { return columns; }
   [[nodiscard]] const ArrayHeader &description() const { return header; }
   /// The file, row and column of an element, for a message.
@@ -54,6 +54,7 @@ private:
     std::size_t first, count;
   };
 
+  [[nodiscard]] std::size_t rowsInFile() const { return header.shape.front(); }
   [[nodiscard]] std::string shapeText() const;
   [[nodiscard]] std::size_t destinationOf(std::size_t index) const;
   [[nodiscard]] std::string positionOf(std::size_t destination) const;
@@ -65,6 +66,7 @@ private:
   ArrayHeader header;
   int rank;
   Gaps gaps;
+  RowSpan wanted;
   std::size_t columns = 0;
   std::size_t width = 0; ///< The bytes of one number in the file.
 };

@@ -7,8 +7,10 @@ add_library(winnow_program STATIC
   Abi.cpp
   ArrayHeader.cpp
   ArrayReader.cpp
+  Cluster.cpp
   Checkpoints.cpp
   CsvWriter.cpp
+  FilePart.cpp
   Format.cpp
   InputFile.cpp
   InputLog.cpp

@@ -97,19 +97,6 @@ private:
   std::size_t lineStart = 0;
 };
 
-CsvText headingOf(const OutputColumns &columns) {
-  CsvText csv;
-  for (const auto &[name, values, isText, headings] : columns) {
-    if (values.rank() <= 1)
-      csv.addText(name);
-    else
-      for (std::ptrdiff_t index = 0; index < values.rowStride(); ++index)
-        csv.addText(name + '_' + (headings.empty() ? std::to_string(index) : headings[index]));
-  }
-  csv.endLine();
-  return csv;
-}
-
 CsvText linesOf(const OutputColumns &columns, const TextStore &texts, Range rows) {
   CsvText csv;
   for (std::size_t row = rows.first; row < rows.end(); ++row) {
@@ -131,8 +118,21 @@ CsvText linesOf(const OutputColumns &columns, const TextStore &texts, Range rows
 
 } // namespace
 
-void writeCsv(const std::filesystem::path &path, const OutputColumns &columns,
-              const TextStore &texts) {
+std::string csvHeading(const OutputColumns &columns) {
+  CsvText csv;
+  for (const auto &[name, values, isText, headings] : columns) {
+    if (values.rank() <= 1)
+      csv.addText(name);
+    else
+      for (std::ptrdiff_t index = 0; index < values.rowStride(); ++index)
+        csv.addText(name + '_' + (headings.empty() ? std::to_string(index) : headings[index]));
+  }
+  csv.endLine();
+  return std::string(csv.text());
+}
+
+void makeCsvLines(const std::filesystem::path &path, const OutputColumns &columns,
+                  const TextStore &texts, const std::function<void(std::string_view)> &append) {
   const std::int32_t rows = columns.empty() ? 0 : columns.front().values.rowCount();
   std::size_t width = 1;
   for (const OutputColumn &column : columns) {
@@ -142,8 +142,6 @@ void writeCsv(const std::filesystem::path &path, const OutputColumns &columns,
     width += column.values.rowStride();
   }
 
-  OutputFile file(path);
-  file.append(headingOf(columns).text());
   // Whichever thread completes the next part in order writes it, so few parts wait in memory.
   const std::size_t rowsPerTask = 1 + cellsPerTask / width;
   std::vector<std::optional<CsvText>> parts(countRanges(rows, rowsPerTask));
@@ -157,9 +155,16 @@ void writeCsv(const std::filesystem::path &path, const OutputColumns &columns,
       const std::optional<CsvText> part = std::exchange(parts[written], std::nullopt);
       if (!part)
         break;
-      file.append(part->text());
+      append(part->text());
     }
   });
+}
+
+void writeCsv(const std::filesystem::path &path, const OutputColumns &columns,
+              const TextStore &texts) {
+  OutputFile file(path);
+  file.append(csvHeading(columns));
+  makeCsvLines(path, columns, texts, [&](std::string_view lines) { file.append(lines); });
   file.commit();
 }
 

@@ -6,6 +6,11 @@
 
 namespace winnow::runtime {
 
+std::string csvHeading(const OutputColumns &columns);
+/// Gives `append` the lines under the heading, in order. `path` is for messages.
+void makeCsvLines(const std::filesystem::path &path, const OutputColumns &columns,
+                  const TextStore &texts, const std::function<void(std::string_view)> &append);
+
 void writeCsv(const std::filesystem::path &path, const OutputColumns &columns,
               const TextStore &texts);
 

@@ -19,19 +19,24 @@ constexpr unsigned bufferBytes = 1U << 17;
 
 } // namespace
 
-InputFile::InputFile(std::string path)
-    : name(std::move(path)), descriptor(open(name.c_str(), O_RDONLY | O_CLOEXEC)),
+InputFile::InputFile(const std::string &name)
+    : part(FilePart::named(name)), descriptor(open(path().c_str(), O_RDONLY | O_CLOEXEC)),
       file(gzdopen(descriptor, "rb"), gzclose) {
   struct stat status{};
   if (!file || fstat(descriptor, &status) != 0)
     refuse();
-  logInput(name, Identity::Contents);
+  logInput(path(), rows() ? Identity::Size : Identity::Contents);
   gzbuffer(file.get(), bufferBytes);
   if (S_ISREG(status.st_mode) && status.st_size > 0 && gzdirect(file.get()) != 0)
     size = status.st_size;
 }
 
-void InputFile::refuse() const { fail("cannot read {}: {}", name, std::strerror(errno)); }
+void InputFile::refuse() const { fail("cannot read {}: {}", path(), std::strerror(errno)); }
+
+void InputFile::requireWhole() const {
+  if (rows())
+    fail("{}: only Parquet, and NPY that is not gzipped, can be read a few rows at a time", path());
+}
 
 std::size_t InputFile::read(std::span<char> buffer) {
   const std::size_t count = gzfread(buffer.data(), 1, buffer.size(), file.get());
@@ -43,7 +48,7 @@ std::size_t InputFile::read(std::span<char> buffer) {
   if (error == Z_MEM_ERROR)
     throw std::bad_alloc();
   if (error == Z_DATA_ERROR)
-    fail("{}: the compressed data is damaged", name);
+    fail("{}: the compressed data is damaged", path());
   position += count;
   return count;
 }
@@ -51,7 +56,7 @@ std::size_t InputFile::read(std::span<char> buffer) {
 std::string InputFile::readHeader(std::size_t count) {
   std::string bytes(count, '\0');
   if (read(bytes) < count)
-    fail("{}: the file is truncated: it ends inside its header", name);
+    fail("{}: the file is truncated: it ends inside its header", path());
   return bytes;
 }
 
@@ -66,7 +71,8 @@ bool InputFile::continuesWith(char byte) {
 
 std::string_view InputFile::contents() {
   if (size) {
-    void *start = mmap(nullptr, *size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, descriptor, 0);
+    const int flags = MAP_PRIVATE | (rows() ? 0 : MAP_POPULATE);
+    void *start = mmap(nullptr, *size, PROT_READ, flags, descriptor, 0);
     if (start == MAP_FAILED)
       refuse();
     held.reset(start, [length = *size](void *mapped) { munmap(mapped, length); });
@@ -78,7 +84,7 @@ std::string_view InputFile::contents() {
   while (const std::size_t count = read(buffer))
     bytes->append(buffer, 0, count);
   if (cutShort)
-    fail("{}: the file is truncated: it ends before its checksum", name);
+    fail("{}: the file is truncated: it ends before its checksum", path());
   return *bytes;
 }
 

@@ -2,6 +2,8 @@
 #ifndef WINNOW_RUNTIME_PROGRAM_INPUTFILE_H
 #define WINNOW_RUNTIME_PROGRAM_INPUTFILE_H
 
+#include "runtime/program/FilePart.h"
+
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -15,7 +17,8 @@ namespace winnow::runtime {
 
 class InputFile {
 public:
-  explicit InputFile(std::string path);
+  /// `name` is a path, or the name of a `FilePart`.
+  explicit InputFile(const std::string &name);
 
   /// Fills as much of `buffer` as the file has left, and says how much that was.
   std::size_t read(std::span<char> buffer);
@@ -33,12 +36,16 @@ public:
   /// Like `read`, but `distance` bytes further on, and without moving. Threads may share the file.
   [[nodiscard]] std::size_t readAhead(std::size_t distance, std::span<char> buffer) const;
 
-  [[nodiscard]] const std::string &path() const { return name; }
+  [[nodiscard]] const std::string &path() const { return part.path; }
+  /// The rows that are wanted, unless all are.
+  [[nodiscard]] const std::optional<RowSpan> &rows() const { return part.rows; }
+  /// For a reader that cannot find the wanted rows without reading the others.
+  void requireWhole() const;
 
 private:
   [[noreturn]] void refuse() const;
 
-  std::string name;
+  FilePart part;
   int descriptor;
   std::unique_ptr<gzFile_s, int (*)(gzFile_s *)> file;
   std::optional<std::size_t> size; ///< Of a seekable file.

@@ -1,5 +1,6 @@
 #include "runtime/program/OutputFile.h"
 
+#include "runtime/program/Cluster.h"
 #include "runtime/program/Failure.h"
 
 #include <fcntl.h>
@@ -17,21 +18,38 @@ constexpr std::size_t largeBytes = 1 << 16;
 
 } // namespace
 
+bool writeAll(int descriptor, std::string_view bytes) {
+  while (!bytes.empty()) {
+    const ssize_t count = write(descriptor, bytes.data(), bytes.size());
+    if (count < 0)
+      return false;
+    bytes.remove_prefix(count);
+  }
+  return true;
+}
+
 OutputFile::OutputFile(std::filesystem::path target)
     : path(std::move(target)), draft(path.parent_path() / std::format(".winnow-{}", getpid())) {
+  if (!cluster().isFirst())
+    return;
   std::error_code error;
   if (path.has_parent_path())
     std::filesystem::create_directories(path.parent_path(), error);
   if (error)
     refuse(error.value());
-  descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
+  // A file with no name goes with a process that is killed. NFS has no such files.
+  descriptor = open((path.parent_path() / ".").c_str(), O_WRONLY | O_TMPFILE | O_CLOEXEC, 0666);
+  isNameless = descriptor >= 0;
+  if (!isNameless)
+    descriptor = open(draft.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (descriptor < 0)
     refuse(errno);
 }
 
 OutputFile::~OutputFile() {
-  if (descriptor >= 0)
-    close(descriptor);
+  if (descriptor < 0)
+    return;
+  close(descriptor);
   std::remove(draft.c_str());
 }
 
@@ -40,21 +58,28 @@ void OutputFile::refuse(int error) const {
 }
 
 void OutputFile::append(std::string_view bytes) {
-  for (std::string_view rest = bytes; !rest.empty();) {
-    const ssize_t count = write(descriptor, rest.data(), rest.size());
-    if (count < 0)
-      refuse(errno);
-    rest.remove_prefix(count);
-  }
+  if (descriptor < 0)
+    return;
+  if (!writeAll(descriptor, bytes))
+    refuse(errno);
   // The disk can then work while the next part is made, and `commit` has less to wait for.
   if (bytes.size() >= largeBytes)
     sync_file_range(descriptor, 0, 0, SYNC_FILE_RANGE_WRITE);
 }
 
 void OutputFile::commit() {
-  // Some file systems own up to a full disk only when a file is synchronised or closed.
-  if (fsync(descriptor) != 0 || close(std::exchange(descriptor, -1)) != 0 ||
-      std::rename(draft.c_str(), path.c_str()) != 0)
+  if (descriptor < 0)
+    return;
+  // Some file systems own up to a full disk only when a file is synchronised.
+  if (fsync(descriptor) != 0)
+    refuse(errno);
+  if (isNameless) {
+    std::remove(draft.c_str());
+    if (linkat(AT_FDCWD, std::format("/proc/self/fd/{}", descriptor).c_str(), AT_FDCWD,
+               draft.c_str(), AT_SYMLINK_FOLLOW) != 0)
+      refuse(errno);
+  }
+  if (std::rename(draft.c_str(), path.c_str()) != 0)
     refuse(errno);
 }
 

@@ -7,7 +7,11 @@
 
 namespace winnow::runtime {
 
-/// Until `commit` succeeds, an earlier file at the path is left as it was.
+/// Writes all of `bytes`, or returns false with the cause in `errno`.
+[[nodiscard]] bool writeAll(int descriptor, std::string_view bytes);
+
+/// Until `commit` succeeds, an earlier file at the path is left as it was. In a cluster, it does
+/// nothing but in the first process.
 class OutputFile {
 public:
   /// Makes the folders on the way.
@@ -25,6 +29,7 @@ private:
   std::filesystem::path path;
   std::filesystem::path draft;
   int descriptor = -1;
+  bool isNameless = false;
 };
 
 } // namespace winnow::runtime

@@ -7,8 +7,6 @@
 #include "runtime/program/OutputFile.h"
 #include "runtime/program/Safetensors.h"
 
-#include <utility>
-
 namespace winnow::runtime {
 namespace {
 
@@ -36,7 +34,7 @@ void OutputTable::addColumn(WinnowContext &context, const char *name, const Tens
 }
 
 void OutputTable::write(const std::filesystem::path &path, const TextStore &texts) {
-  const OutputColumns given = std::exchange(columns, {});
+  const OutputColumns given = take();
   if (path.extension() == ".csv")
     writeCsv(path, given, texts);
   else if (path.extension() == ".npy")

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <list>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace winnow::runtime {
@@ -26,6 +27,8 @@ public:
   void addColumn(WinnowContext &context, const char *name, const Tensor &values, bool isText);
   /// Names the columns of the matrix that was added last.
   void head(std::vector<std::string> headings) { columns.back().headings = std::move(headings); }
+  /// The columns given so far, which are then forgotten.
+  OutputColumns take() { return std::exchange(columns, {}); }
   /// Writes the columns given so far, in the format that the path's ending says, and forgets them.
   void write(const std::filesystem::path &path, const TextStore &texts);
 

@@ -1,6 +1,7 @@
 #include "runtime/program/Program.h"
 
 #include "runtime/core/Context.h"
+#include "runtime/program/Cluster.h"
 #include "runtime/program/OutputFile.h"
 #include "winnow/winnow.hpp"
 
@@ -16,11 +17,14 @@ void run(Program &program, WinnowStatus (*body)(WinnowContext *)) {
   const winnow::Context context;
   context.get()->program = &program;
   context.check(body(context.get()));
-  if (!program.metrics.empty()) {
-    const std::filesystem::path folder = std::get<std::string>(program.options["out"]);
-    OutputFile file(folder / "metrics.json");
-    file.append(program.metrics.text());
+  const auto save = [&](const char *name, std::string_view text) {
+    OutputFile file(std::filesystem::path(std::get<std::string>(program.options["out"])) / name);
+    file.append(text);
     file.commit();
+  };
+  if (!program.metrics.empty() || !program.page.empty()) {
+    save("metrics.json", program.metrics.text());
+    save("report.html", program.page.text(program.options, program.metrics));
   }
 }
 
@@ -33,8 +37,10 @@ int runProgram(const char *manifest, WinnowStatus (*body)(WinnowContext *), int 
   try {
     if (const std::optional<int> status = program.options.parse(manifest, argc, argv))
       return *status;
+    cluster().join(std::span(argv, argc).subspan(1));
     program.checkpoints.configure(manifest, program.options);
     run(program, body);
+    cluster().leave();
     return EXIT_SUCCESS;
   } catch (const std::exception &error) {
     program.progress.erase();

@@ -7,12 +7,16 @@
 #include "runtime/program/Options.h"
 #include "runtime/program/OutputTable.h"
 #include "runtime/program/Progress.h"
+#include "runtime/report/Page.h"
 #include "runtime/text/TextStore.h"
 
 #include <cstdio>
+#include <memory>
 #include <string>
 
 namespace winnow::runtime {
+
+struct Streams;
 
 /// What the functions of the ABI share.
 struct Program {
@@ -20,12 +24,15 @@ struct Program {
   TextStore texts;
   OutputTable table;
   Metrics metrics;
+  Page page;
   Checkpoints checkpoints;
   Progress progress{stderr};
-  std::string line; ///< Being printed: each piece so far, after a space.
+  std::shared_ptr<Streams> streams; ///< Made when it is first needed.
+  std::string line;                 ///< Being printed: each piece so far, after a space.
 };
 
-/// Parses the command line, runs `body`, and writes the metrics or explains the failure.
+/// Parses the command line, runs `body`, and writes the metrics and the report, or explains the
+/// failure.
 int runProgram(const char *manifest, WinnowStatus (*body)(WinnowContext *), int argc,
                const char *const *argv);
 

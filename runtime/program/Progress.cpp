@@ -1,5 +1,6 @@
 #include "runtime/program/Progress.h"
 
+#include "runtime/program/Cluster.h"
 #include "runtime/program/Format.h"
 
 #include <algorithm>
@@ -131,6 +132,8 @@ std::string Progress::figuresText() const {
 }
 
 void Progress::write(const std::string &text) {
+  if (!cluster().isFirst())
+    return;
   std::fputs(text.c_str(), stream);
   std::fflush(stream);
 }

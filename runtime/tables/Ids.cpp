@@ -52,10 +52,10 @@ void Ids::renumber(std::span<const std::int32_t> places) {
     number = places[number];
 }
 
-std::vector<TextId> numerals(std::size_t count) {
+std::vector<TextId> numerals(std::size_t count, std::size_t first) {
   std::vector<TextId> ids(count);
   for (std::size_t number = 0; number < count; ++number)
-    ids[number] = TextStore::numeral(number);
+    ids[number] = TextStore::numeral(first + number);
   return ids;
 }
 

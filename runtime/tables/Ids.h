@@ -22,8 +22,8 @@ struct Ids {
   std::vector<std::int32_t> numbers; ///< For each row, column after column.
 };
 
-/// The ids 0 to `count` - 1, for what has no names.
-std::vector<TextId> numerals(std::size_t count);
+/// `count` ids that count up from `first`, for what has no names.
+std::vector<TextId> numerals(std::size_t count, std::size_t first = 0);
 
 /// The position of each text among `names`, which must differ and hold them all.
 std::vector<std::int32_t> findNames(const TextStore &store, std::span<const TextId> texts,

@@ -74,6 +74,16 @@ std::vector<std::int32_t> LabelMatrix::readClasses(bool teaches) {
   return codes;
 }
 
+std::vector<std::string> LabelMatrix::distinctLabels() {
+  inParallel(rows, rowsPerTask(), [&](Range range) {
+    std::vector<std::int32_t> codes(range.count * columns);
+    read(range, codes);
+  });
+  std::vector<std::string> found = labels;
+  std::erase(found, "");
+  return found;
+}
+
 CellLabels::CellLabels(std::size_t rows, std::size_t columns, ClassCoding &coding, Read readCells,
                        Place place)
     : LabelMatrix(rows, columns, coding), readCells(std::move(readCells)), place(std::move(place)) {

@@ -24,6 +24,9 @@ public:
   /// The classes of all rows. With `teaches`, they may follow from the labels.
   std::vector<std::int32_t> readClasses(bool teaches);
 
+  /// Reads all rows, and gives each label that they hold.
+  std::vector<std::string> distinctLabels();
+
   /// As many as stay in the cache.
   [[nodiscard]] std::size_t rowsPerTask() const;
 

@@ -50,8 +50,12 @@ Table::Table(InputFile input, std::span<const Synonyms> wanted, Header header)
   if (constexpr std::string_view mark = "\xEF\xBB\xBF"; bytes.starts_with(mark))
     bytes.remove_prefix(mark.size());
 
-  encoded = {.format = Format::Parquet, .bytes = bytes, .threads = ownThreadCount()};
-  if (!bytes.starts_with("PAR1")) {
+  encoded = {.format = Format::Parquet,
+             .bytes = bytes,
+             .rows = file.rows().value_or(RowSpan()),
+             .threads = ownThreadCount()};
+  if (!bytes.starts_with(parquetMark)) {
+    file.requireWhole();
     requireUtf8(bytes, path());
     const std::string_view start = trim(bytes);
     if (start.starts_with('[') && trim(start.substr(1)).starts_with('{'))
@@ -71,7 +75,7 @@ Table::Table(InputFile input, std::span<const Synonyms> wanted, Header header)
   }
   for (const std::size_t rows : decoded->chunks())
     starts.push_back(starts.back() + rows);
-  if (rowCount() == 0)
+  if (rowCount() == 0 && encoded.rows.end > 0)
     fail("{}: the table has no rows", path());
 
   if (encoded.format != Format::Delimited) {
@@ -215,7 +219,7 @@ std::vector<std::string_view> Table::read(std::size_t column) const {
 }
 
 std::string Table::placeOf(std::size_t row, std::size_t column) const {
-  std::size_t number = 1 + (kept.empty() ? row : kept[row]);
+  std::size_t number = 1 + encoded.rows.first + (kept.empty() ? row : kept[row]);
   if (encoded.format == Format::Delimited) {
     RowWalker walker = walkBody();
     for (std::size_t passed = 0; passed < number && walker.next();)

@@ -10,6 +10,8 @@
 
 namespace winnow::runtime {
 
+inline constexpr std::string_view parquetMark = "PAR1";
+
 class Table {
 public:
   /// When delimited text has a header. Without one, its columns are called 1, 2, ...
@@ -20,6 +22,8 @@ public:
 
   [[nodiscard]] const std::string &path() const { return file.path(); }
   [[nodiscard]] std::size_t rowCount() const { return kept.empty() ? starts.back() : kept.size(); }
+  /// How many rows each row group of a whole Parquet file has.
+  [[nodiscard]] std::span<const std::size_t> groups() const { return decoded->groups(); }
   /// Trimmed, and perhaps empty.
   [[nodiscard]] const std::vector<std::string> &names() const { return layout.names; }
   [[nodiscard]] bool hasHeader() const {

@@ -14,13 +14,33 @@ namespace {
 
 class VoteReader {
 public:
+  /// Without `arrays`, it only fills in `outline`.
   VoteReader(std::span<const TextId> sources, ClassCoding &coding, TextStore &store,
-             const VoteArrays &arrays)
+             const VoteArrays *arrays)
       : known(store.strings(sources)), coding(coding), store(store), arrays(arrays) {
     for (std::int32_t number = 0; const std::string &name : known) {
       knownByName.insert_or_assign(name, number);
       knownByName.emplace(fold(name), number++);
     }
+  }
+
+  VoteNames read(const char *path) {
+    InputFile file(path);
+    if (isNpy(file))
+      return readArray(std::move(file));
+    Table table(std::move(file), std::array{itemColumn(), sourceColumn(), labelColumn()});
+    outline.form = isLong(table) ? VoteOutline::Form::Long : VoteOutline::Form::Wide;
+    return isLong(table) ? readLong(table) : readWide(table);
+  }
+
+  VoteOutline outline;
+
+private:
+  void take(LabelMatrix &matrix) {
+    if (arrays)
+      storeVotes(matrix, *arrays);
+    else
+      outline.labels = matrix.distinctLabels();
   }
 
   VoteNames readArray(InputFile file) {
@@ -33,19 +53,10 @@ public:
       fail("{}: the file has {} sources, but {} are expected", path, reader.columnCount(),
            known.size());
     ArrayLabels matrix(std::move(reader), coding);
-    storeVotes(matrix, arrays);
+    take(matrix);
     return {numerals(matrix.rows), known.empty() ? numerals(matrix.columns) : store.intern(known)};
   }
 
-  VoteNames readTable(InputFile file) {
-    Table table(std::move(file), std::array{itemColumn(), sourceColumn(), labelColumn()});
-    // Two of the three names show that the table is long.
-    const bool isLong =
-        table.find(sourceColumn()) && (table.find(itemColumn()) || table.find(labelColumn()));
-    return isLong ? readLong(table) : readWide(table);
-  }
-
-private:
   /// `place` starts the message if the source is unknown.
   std::int32_t knownSource(std::string_view name, const std::function<std::string()> &place) const {
     for (const std::string &key : {std::string(name), fold(name)})
@@ -74,14 +85,19 @@ private:
       sources.renumber(places);
     }
 
+    CellLabels cells(table, {labelsAt}, coding);
+    if (!arrays) {
+      take(cells);
+      outline.endItems = {names.items[items.numbers.front()], names.items[items.numbers.back()]};
+      return names;
+    }
     std::vector<Vote> votes;
     votes.reserve(table.rowCount());
-    const std::vector<std::int32_t> labels =
-        CellLabels(table, {labelsAt}, coding).readClasses(true);
+    const std::vector<std::int32_t> labels = cells.readClasses(true);
     for (std::size_t row = 0; row < labels.size(); ++row)
       if (labels[row] >= 0)
         votes.push_back({items.numbers[row], sources.numbers[row], labels[row]});
-    storeVotes(votes, names.items.size(), arrays);
+    storeVotes(votes, names.items.size(), *arrays);
     return names;
   }
 
@@ -110,7 +126,7 @@ private:
     }
     names.sources = store.intern(known.empty() ? sources : known);
     CellLabels matrix(table, columns, coding);
-    storeVotes(matrix, arrays);
+    take(matrix);
     return names;
   }
 
@@ -118,10 +134,15 @@ private:
   std::unordered_map<std::string, std::int32_t> knownByName;
   ClassCoding &coding;
   TextStore &store;
-  const VoteArrays &arrays;
+  const VoteArrays *arrays;
 };
 
 } // namespace
+
+bool isLong(const Table &table) {
+  // Two of the three names are enough.
+  return table.find(sourceColumn()) && (table.find(itemColumn()) || table.find(labelColumn()));
+}
 
 std::vector<TextId> distinctItems(const Table &table, std::size_t column, TextStore &store) {
   const Ids ids(table, column);
@@ -137,9 +158,13 @@ std::vector<TextId> distinctItems(const Table &table, std::size_t column, TextSt
 
 VoteNames readVotes(const char *path, std::span<const TextId> sources, ClassCoding &coding,
                     TextStore &store, const VoteArrays &arrays) {
-  VoteReader reader(sources, coding, store, arrays);
-  InputFile file(path);
-  return isNpy(file) ? reader.readArray(std::move(file)) : reader.readTable(std::move(file));
+  return VoteReader(sources, coding, store, &arrays).read(path);
+}
+
+VoteOutline outlineVotes(const char *path, ClassCoding &coding, TextStore &store) {
+  VoteReader reader({}, coding, store, nullptr);
+  reader.outline.names = reader.read(path);
+  return std::move(reader.outline);
 }
 
 } // namespace winnow::runtime

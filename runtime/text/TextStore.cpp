@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <limits>
+#include <utility>
 
 namespace winnow::runtime {
 
@@ -22,7 +23,7 @@ TextId TextStore::append(std::span<const std::string_view> texts) {
 TextId TextStore::intern(std::string_view text) {
   if (const auto found = interned.find(text); found != interned.end())
     return found->second;
-  const std::string_view stored = storage.emplace_back(text);
+  const std::string_view stored = storage.emplace_back(mark(), std::string(text)).bytes;
   return interned[stored] = append({&stored, 1});
 }
 
@@ -35,7 +36,7 @@ std::vector<TextId> TextStore::intern(std::span<const std::string> texts) {
 }
 
 std::vector<TextId> TextStore::copy(std::span<const std::string_view> texts) {
-  std::string &joined = storage.emplace_back();
+  std::string &joined = storage.emplace_back(mark(), "").bytes;
   for (const std::string_view text : texts)
     joined += text;
   std::vector<TextId> ids;
@@ -51,6 +52,16 @@ std::vector<TextId> TextStore::copy(std::span<const std::string_view> texts) {
 TextId TextStore::adopt(std::span<const std::string_view> texts, Origin origin) {
   adopted.push_back({views.size(), texts.size(), std::move(origin)});
   return append(texts);
+}
+
+void TextStore::forget(TextId mark) {
+  for (; !storage.empty() && storage.back().first >= mark; storage.pop_back())
+    if (const auto found = interned.find(storage.back().bytes);
+        found != interned.end() && found->second >= mark)
+      interned.erase(found);
+  while (!adopted.empty() && std::cmp_greater_equal(adopted.back().first, mark))
+    adopted.pop_back();
+  views.resize(mark);
 }
 
 std::string TextStore::string(TextId id) const {

@@ -35,6 +35,11 @@ public:
   /// Gives the texts consecutive ids, and returns the first. `origin` keeps their bytes alive.
   TextId adopt(std::span<const std::string_view> texts, Origin origin);
 
+  /// The id that the next new text will get.
+  [[nodiscard]] TextId mark() const { return static_cast<TextId>(views.size()); }
+  /// Frees the texts that came after `mark`.
+  void forget(TextId mark);
+
   /// The result may point into `digits`.
   [[nodiscard]] std::string_view view(TextId id, Digits &digits) const {
     return id < 0 ? spell(numberOf(id), digits) : views[id];
@@ -55,11 +60,16 @@ private:
     Origin origin;
   };
 
+  struct Stored {
+    TextId first;
+    std::string bytes;
+  };
+
   static std::string_view spell(std::int32_t number, Digits &digits);
   TextId append(std::span<const std::string_view> texts);
 
   std::vector<std::string_view> views{""};
-  std::deque<std::string> storage;
+  std::deque<Stored> storage;
   std::unordered_map<std::string_view, TextId> interned;
   std::vector<Adopted> adopted;
 };

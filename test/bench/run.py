@@ -11,12 +11,14 @@ import tempfile
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
+import from_python
 import geometry
 import label_issues
 import label_models
 import label_spaces
 import numpy as np
 import rules
+import streams
 from cases import all_cases
 from timing import median_seconds
 
@@ -221,7 +223,16 @@ def main():
 
     cases = [case for case in all_cases(options.general) if is_chosen(case.name)]
     curved = [case for case in geometry.CASES if is_chosen(f"geometry {case}")]
-    others = ["epoch", "label_issues", "label_models", "label_spaces", "rules", "compile"]
+    others = [
+        "epoch",
+        "label_issues",
+        "label_models",
+        "python",
+        "label_spaces",
+        "rules",
+        "streams",
+        "compile",
+    ]
     if not (cases or curved or any(map(is_chosen, others))):
         sys.exit("error: no case has that name")
 
@@ -248,6 +259,13 @@ def main():
         compare_geometry(contenders[:3], curved)
     if is_chosen("rules"):
         compare_rules(["Winnow"] if options.no_peers else list(rules.APPLIERS))
+    if is_chosen("streams"):
+        print_table(streams.HEADING, list(streams.rows()))
+    if is_chosen("python") and not options.no_peers:
+        with fresh_process() as process:
+            times = process.submit(from_python.measure).result()
+        rows = [[way, figure(seconds / 1e-6)] for way, seconds in times.items()]
+        print_table([f"From Python, {from_python.CASE.name}", "µs"], rows)
     if is_chosen("compile"):
         [times] = measure("Winnow", "measure_start", {"compile": []})
         row = ["coteaching.wn", *(figure(t / 1e-3) for t in times)]

@@ -7,6 +7,7 @@ import numpy as np
 import simulated_labels
 from compiled import program, stored
 from graphs import write_communities, write_triples
+from kernels import DTYPES
 from toolchain import EXAMPLES, execute, flags, winnow
 
 SPECS = {spec: spec.read_text() for spec in sorted(EXAMPLES.rglob("*.wn"))}
@@ -23,6 +24,7 @@ ONE_BATCH, MANY_BATCHES = 100, 2000
 
 # The file in `write_inputs` that serves for an option. An example that needs another adds it.
 FILES = {
+    "comments": "comments.csv",
     "data": ".",
     "features": "features.npy",
     "labels": "labels.npy",
@@ -85,6 +87,7 @@ def write_inputs(folder, rows):
     np.save(folder / FILES["parents"], np.full(CLASSES, -1))
     write_communities(folder, nodes=ONE_BATCH)
     write_triples(folder)
+    (folder / FILES["comments"]).write_text("id,text\n1,nice song\n2,please see http://a.bc\n")
     winnow("run", EXAMPLES / "label_model.wn", *flags(votes=folder / FILES["votes"], out=folder))
     write_ballots(folder, random, rows)
 
@@ -124,16 +127,16 @@ def arguments_for(kernel, random, rows=300):
     sizes = {kernel.inputs[0].shape[0]: rows}
 
     def shape_of(parameter):
-        return [int(x) if x.isdigit() else sizes.get(x, CLASSES) for x in parameter.shape]
+        return [x if isinstance(x, int) else sizes.get(x, CLASSES) for x in parameter.shape]
 
     def make(parameter):
         shape = shape_of(parameter)
         if not parameter.is_array:
-            return 1 if isinstance(parameter.element().value, int) else 0.3
-        if parameter.element == np.int32:
+            return 1 if parameter.element in ("bool", "i32") else 0.3
+        if parameter.element == "i32":
             return random.integers(shape_of(kernel.inputs[0])[-1], size=shape)
         if len(shape) == 2 and shape[0] == shape[1]:
-            return (0.7 * np.eye(shape[0]) + 0.3 / shape[0]).astype(parameter.element)
-        return random.standard_normal(shape).astype(parameter.element)
+            return (0.7 * np.eye(shape[0]) + 0.3 / shape[0]).astype(DTYPES[parameter.element])
+        return random.standard_normal(shape).astype(DTYPES[parameter.element])
 
     return [make(parameter) for parameter in kernel.inputs if parameter.name != "scale"]

@@ -73,3 +73,29 @@ func.func @schedule_must_be_finite(%rate: f64) -> f64 {
   %keep = winnow.schedule "keep" %rate
   return %keep : f64
 }
+
+// CHECK-LABEL: @streams
+// CHECK: winnow.call "count_steps"
+// CHECK: winnow.call "plan_rounds"
+// CHECK: scf.for
+// CHECK:   %[[MARK:.+]] = winnow.call "begin_part"
+// CHECK:   %[[X:.+]] = winnow.call "read"
+// CHECK:   scf.for
+// CHECK:     winnow.call "learn"(%[[X]],
+// CHECK:     scf.yield
+// CHECK:   winnow.call "end_part"(%[[MARK]])
+func.func @streams(%w: !vector, %sizes: !labels, %n: i32) -> !vector {
+  %trained = winnow.train "m" stream 0 rows %n batch %n epochs %n seed %n
+      state(%w : !vector) step {
+  ^bb0(%epoch: i32, %step: i32, %count: i32, %rows: !labels, %old: !vector):
+    %part = winnow.next_part %sizes : !labels
+    %x = winnow.call "read"(%part) : (i32) -> !vector
+    winnow.part_loaded
+    %new = winnow.call "learn"(%x, %rows) : (!vector, !labels) -> !vector
+    winnow.yield %new : !vector
+  } after_epoch {
+  ^bb0(%epoch: i32, %step: i32, %old: !vector):
+    winnow.yield %old : !vector
+  }
+  return %trained : !vector
+}

@@ -1,0 +1,9 @@
+target_sources(winnow_program PRIVATE
+  Abi.cpp
+  EpochPlan.cpp
+  PartedCsv.cpp
+  ScratchFile.cpp
+  Shards.cpp
+  Total.cpp
+  VoteSpill.cpp
+  VoteSurvey.cpp)
