@@ -28,6 +28,16 @@ Object mapFields(Evaluator &e, Inputs inputs) {
   return record;
 }
 
+Object fields(Evaluator &e, Inputs inputs) {
+  const auto &record = e.expect<Record>(inputs[0], "a record");
+  if (record.column)
+    e.fail("a table cannot be taken whole; name its columns, as in `{{ id: table.id }`");
+  List list;
+  for (auto [name, value] : llvm::zip(record.names, record.values))
+    list.items.emplace_back(Record{.names = {"name", "value"}, .values = {e.text(name), value}});
+  return list;
+}
+
 Object isRecord(Evaluator &e, Inputs inputs) {
   return e.boolean(inputs[0].as<Record>() != nullptr);
 }
@@ -53,6 +63,7 @@ Object loadSaved(Evaluator &e, Inputs inputs) {
 constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"merge", 2, 2, merge},
     {"map_fields", 2, 2, mapFields},
+    {"fields", 1, 1, fields},
     {"is_record", 1, 1, isRecord},
     {"is_list", 1, 1, isList},
     {"as_loss", 1, 1, asLoss},

@@ -15,27 +15,50 @@ std::string impliedName(const ast::Expr &expr) {
   return call != nullptr ? impliedName(*call->callee) : "";
 }
 
-} // namespace
-
-void report(Evaluator &e, const ast::Report &statement, Scope &scope) {
-  const std::optional<ast::Name> &given = statement.name;
-  Object value = e.evaluate(*statement.value, scope);
-  e.moveTo(given ? given->span : statement.value->span);
-  if (const auto *record = value.as<Record>(); record && !record->column) {
-    for (auto [name, field] : llvm::zip(record->names, record->values))
-      reportFigure(e, given ? given->text + "_" + name : name, field);
-  } else {
-    reportFigure(e, given ? given->text : impliedName(*statement.value), value);
-  }
-}
-
-void reportFigure(Evaluator &e, const std::string &name, const Object &value) {
+void claimName(Evaluator &e, const std::string &name) {
   if (name.empty())
     e.fail("this figure needs a name, as in `report total = ...`");
   if (name == "curves" || !e.figures.insert(name).second)
     e.fail("there is already a figure called `{0}`; give this one its own name, as in "
            "`report {0}_2 = ...`",
            name);
+}
+
+/// What `as_view` gives.
+bool isView(const Record &record) {
+  const Object *show = record.find("show");
+  return show != nullptr && show->as<Function>() != nullptr;
+}
+
+void reportView(Evaluator &e, const std::string &name, const Record &view) {
+  if (const Object *figure = view.find("figure"))
+    reportFigure(e, name, *figure);
+  else
+    claimName(e, name);
+  if (e.product != Product::GradientCheck)
+    e.call(*view.find("show"), {{e.text(name)}});
+}
+
+} // namespace
+
+void report(Evaluator &e, const ast::Report &statement, Scope &scope) {
+  const std::optional<ast::Name> &given = statement.name;
+  Object value = e.evaluate(*statement.value, scope);
+  e.moveTo(given ? given->span : statement.value->span);
+  const std::string name = given ? given->text : impliedName(*statement.value);
+  const auto *record = value.as<Record>();
+  if (record == nullptr || record->column) {
+    reportFigure(e, name, value);
+  } else if (isView(*record)) {
+    reportView(e, name, *record);
+  } else {
+    for (auto [part, field] : llvm::zip(record->names, record->values))
+      reportFigure(e, given ? given->text + "_" + part : part, field);
+  }
+}
+
+void reportFigure(Evaluator &e, const std::string &name, const Object &value) {
+  claimName(e, name);
   Array figure = toElements(e, value);
   if (e.product == Product::GradientCheck)
     return;

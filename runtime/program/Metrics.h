@@ -27,6 +27,8 @@ public:
   /// Those that have not ended, in order, under the names that they were reported by.
   [[nodiscard]] Json currentCurves() const;
 
+  [[nodiscard]] const Json &allFigures() const { return figures; }
+  [[nodiscard]] const Json &allCurves() const { return curves; }
   [[nodiscard]] bool empty() const { return figures.empty() && curves.empty(); }
   [[nodiscard]] std::string text() const;
 

@@ -71,10 +71,11 @@ std::vector<std::string> reversedArguments(std::span<const char *const> given) {
 
 std::optional<int> Options::parse(const char *manifest, int argc, const char *const *argv) {
   const auto program = nlohmann::json::parse(manifest);
-  const auto name = program.at("name").get<std::string>();
+  name = program.at("name").get<std::string>();
+  about = program.value("help", "");
   const char *shownName = std::getenv("WINNOW_PROGRAM_NAME");
 
-  CLI::App app(program.value("help", ""), shownName ? shownName : name);
+  CLI::App app(about, shownName ? shownName : name);
   app.failure_message([](const CLI::App * /*app*/, const CLI::Error &error) {
     return std::format("error: {}\nRun with --help to list the options.\n", error.what());
   });
