@@ -1,5 +1,6 @@
 #include "compiler/Compile.h"
 
+#include "compiler/Manifest.h"
 #include "compiler/backend/Host.h"
 #include "compiler/backend/Kernels.h"
 #include "compiler/frontend/Generate.h"
@@ -42,7 +43,8 @@ const std::vector<Stage> &pipeline() {
       // Checks are hoisted while they are still single ops.
       {"loops",
        {createLowerTraining, mlir::arith::createIntRangeOptimizationsPass, canonicalize,
-        createOrientGathers, createHoistInvariants, cse, createLowerChecks, canonicalize, cse}},
+        createOrientGathers, createHoistInvariants, cse, createLowerChecks, canonicalize, cse,
+        createAccumulateScatters}},
       // Twice, as stages become equal once their bodies are simplified, and a kernel's outputs must
       // not become one later.
       {"linalg", {createLowerToLinalg, cse, cse}},
@@ -67,6 +69,10 @@ public:
     });
     generated =
         frontend::generate(context, sources, options.product, options.target, options.libraryName);
+    if (options.hasManifest)
+      module()->setAttr(
+          "winnow.manifest",
+          mlir::StringAttr::get(&context, libraryManifest(kernels(), options.target)));
     if (failed(mlir::verify(module())))
       fail();
   }

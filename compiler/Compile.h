@@ -15,6 +15,7 @@ struct CompileOptions {
   Target target = Target::Cpu;
   std::string libraryName;        ///< Exported functions are called `<libraryName>_<kernel>`.
   std::vector<runtime::Isa> isas; ///< What each kernel is compiled for, on the CPU.
+  bool hasManifest = false;       ///< Whether a library describes itself, in `winnow_manifest`.
 };
 
 struct Compiled {

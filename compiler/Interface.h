@@ -36,6 +36,7 @@ struct ExportedKernel {
   std::string comment;
   std::vector<KernelArgument> inputs;
   std::vector<KernelArgument> outputs;
+  bool minimizes = false; ///< If so, the last input scales the gradient.
 };
 
 } // namespace winnow

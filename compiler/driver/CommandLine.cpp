@@ -54,13 +54,17 @@ void describeCommands(CLI::App &app, Request &request) {
   static const std::map<std::string, Target> targets{
       {"cpu", Target::Cpu}, {"cuda", Target::Cuda}, {"opencl", Target::OpenCl}};
   const auto setTarget = [&request](const std::string &name) { request.target = targets.at(name); };
+  const auto addVersion = [](CLI::App &command) {
+    command.set_version_flag("--version", "winnow " WINNOW_VERSION);
+  };
 
-  app.set_version_flag("--version", "winnow " WINNOW_VERSION);
+  addVersion(app);
   app.footer("Exit status: 0 done, 1 a fault in the spec or the data, 2 a wrong call.");
   app.require_subcommand(1);
 
   const auto add = [&](Command command, const std::string &name, const std::string &description) {
     CLI::App *added = app.add_subcommand(name, description);
+    addVersion(*added);
     added->preparse_callback([&request, command](std::size_t) { request.command = command; });
     added->add_option("SPEC", request.spec, "A .wn file")->required()->check(CLI::ExistingFile);
     added->add_option_function<std::string>("--target", setTarget, "Where the kernels run")
@@ -87,6 +91,11 @@ void describeCommands(CLI::App &app, Request &request) {
       });
   lib->add_option("--depfile", request.depfile, "Write a make rule that lists every input")
       ->type_name("PATH");
+  lib->add_flag("--shared", request.isShared, "Make a shared library in place of the static one");
+  lib->add_flag_callback(
+         "--cached", [&request] { request.command = Command::CachedLib; },
+         "Keep a shared library for this machine in the cache, and print its path")
+      ->excludes("--output", "--name", "--depfile");
 
   add(Command::Check, "check", "Check a spec's names, types and shapes")
       ->add_flag_callback(

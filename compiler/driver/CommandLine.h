@@ -12,7 +12,7 @@
 
 namespace winnow::driver {
 
-enum class Command : std::uint8_t { Run, Build, Lib, Check, CheckGradients, Emit };
+enum class Command : std::uint8_t { Run, Build, Lib, CachedLib, Check, CheckGradients, Emit };
 
 /// Options that were not given are empty.
 struct Request {
@@ -24,11 +24,13 @@ struct Request {
   std::string libraryName;
   std::string stage;
   bool emitsLibrary = false;
+  bool isShared = false;
   std::vector<std::string> programArguments;
 
   [[nodiscard]] bool runsProgram() const {
     return command == Command::Run || command == Command::CheckGradients;
   }
+  [[nodiscard]] bool usesCache() const { return runsProgram() || command == Command::CachedLib; }
 };
 
 /// `arguments` leaves out the program's name. Gives nothing once it has answered `--help` or

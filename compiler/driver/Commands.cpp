@@ -3,7 +3,7 @@
 #include "compiler/Compile.h"
 #include "compiler/driver/Archive.h"
 #include "compiler/driver/CNames.h"
-#include "compiler/driver/CachedProgram.h"
+#include "compiler/driver/CacheEntry.h"
 #include "compiler/driver/Failure.h"
 #include "compiler/driver/Files.h"
 #include "compiler/driver/Headers.h"
@@ -62,6 +62,9 @@ public:
     case Command::Lib:
       makeLibrary();
       break;
+    case Command::CachedLib:
+      cacheLibrary();
+      break;
     case Command::Check:
       check(sources);
       break;
@@ -78,7 +81,7 @@ private:
   }
 
   [[noreturn]] void run(Product product) const {
-    const CachedProgram program(request, sources, installation);
+    const CacheEntry program(request, sources, installation);
     program.publish(executable(product, {runtime::hostIsa()}));
     throw FileError(std::format("cannot run `{}`: {}; set WINNOW_CACHE to another folder",
                                 program.path().string(), program.execute().message()));
@@ -89,26 +92,42 @@ private:
     writeFile(path, executable(Product::Program, everyIsa()), FileKind::Executable);
   }
 
-  void makeLibrary() const {
-    const std::string name = libraryName();
-    const fs::path folder = outputOr(name);
-    const fs::path archive = outputFile(folder / std::format("lib{}.a", name));
-
-    const Compiled compiled =
-        compile(sources, {Product::Library, request.target, name, everyIsa()});
+  [[nodiscard]] Compiled compileLibrary(std::vector<Isa> isas, bool isShared) const {
+    Compiled compiled = compile(
+        sources, {Product::Library, request.target, libraryName(), std::move(isas), isShared});
     if (compiled.kernels.empty())
       throw SpecError({}, std::format("`{}` has no `export kernel` to make a library of",
                                       request.spec.string()));
+    return compiled;
+  }
 
-    const LibraryInterface library{name, request.spec.filename(), sources.spec().comment,
-                                   request.target, compiled.kernels};
+  void cacheLibrary() const {
+    const CacheEntry entry(request, sources, installation);
+    // The launcher has not looked if the spec came through a pipe.
+    if (!entry.isIntact())
+      entry.publish(linkSharedLibrary(
+          compileLibrary({runtime::hostIsa()}, /*isShared=*/true).objects, installation));
+    entry.announce();
+  }
+
+  void makeLibrary() const {
+    const std::string name = libraryName();
+    const fs::path folder = outputOr(name);
+    const fs::path binary =
+        outputFile(folder / std::format("lib{}.{}", name, request.isShared ? "so" : "a"));
+
+    const Compiled compiled = compileLibrary(everyIsa(), request.isShared);
+    const LibraryInterface library{
+        name,           binary.filename(), request.spec.filename(), sources.spec().comment,
+        request.target, compiled.kernels};
     for (const fs::path &header : fs::directory_iterator(installation.publicHeaders()))
       writeFile(folder / "winnow" / header.filename(), readFile(header));
     writeFile(outputFile(folder / (name + ".h")), cHeader(library));
     writeFile(outputFile(folder / (name + ".hpp")), cxxHeader(library));
-    writeFile(archive, makeArchive(name, compiled.objects, installation));
+    writeFile(binary, request.isShared ? linkSharedLibrary(compiled.objects, installation)
+                                       : makeArchive(name, compiled.objects, installation));
     if (!request.depfile.empty())
-      writeFile(outputFile(request.depfile), makeRule(archive));
+      writeFile(outputFile(request.depfile), makeRule(binary));
   }
 
   [[nodiscard]] std::string makeRule(const fs::path &target) const {

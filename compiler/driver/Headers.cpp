@@ -161,11 +161,11 @@ std::string cHeader(const LibraryInterface &library) {
   return headerFile(
       library, "H",
       std::format(
-          "Link with lib{}.a, {}-lm and -lpthread.\n\n"
+          "Link with {}, {}-lm and -lpthread.\n\n"
           "Each function returns WINNOW_OK, or else a status that winnow_context_error explains.\n"
           "The context may be NULL, and so may any output that you do not want. In a shape, a\n"
           "name stands for the same size throughout a call, and _ for any size.",
-          library.name, library.target == Target::Cpu ? "" : "-ldl, "),
+          library.fileName, library.target == Target::Cpu ? "" : "-ldl, "),
       body);
 }
 

@@ -10,6 +10,7 @@ namespace winnow::driver {
 
 struct LibraryInterface {
   std::string name; ///< A C identifier.
+  std::string fileName;
   std::string specName;
   std::string comment;
   Target target;

@@ -24,7 +24,8 @@ public:
   }
   /// Holds the shared objects that programs load for tables and patterns.
   [[nodiscard]] const std::filesystem::path &modules() const { return folder; }
-  /// Lists the start-up files and system libraries of an executable, which lie beside it.
+  [[nodiscard]] std::filesystem::path entryPoint() const { return folder / "link/Scrt1.o"; }
+  /// Lists the other start-up files and the system's libraries, which lie beside it.
   [[nodiscard]] std::filesystem::path linkerScript() const { return folder / "link/system.ld"; }
 
 private:

@@ -1,6 +1,6 @@
 // `winnow`. Loading MLIR, LLVM and Halide takes longer than many programs run, so this links none
 // of them. It answers what it can from the cache, and hands the rest to `winnow-compiler`.
-#include "compiler/driver/CachedProgram.h"
+#include "compiler/driver/CacheEntry.h"
 #include "compiler/driver/Failure.h"
 
 #include <unistd.h>
@@ -17,10 +17,13 @@ int main(int argc, char **argv) {
     const Installation installation = Installation::ofLauncher();
 
     // A spec that comes through a pipe can be read only once.
-    if (request->runsProgram() && std::filesystem::is_regular_file(request->spec)) {
-      const CachedProgram program(*request, winnow::loadSpec(request->spec), installation);
-      if (program.isIntact())
-        std::ignore = program.execute(); // An entry that will not start is built again.
+    if (request->usesCache() && std::filesystem::is_regular_file(request->spec)) {
+      if (const CacheEntry entry(*request, winnow::loadSpec(request->spec), installation);
+          entry.isIntact()) {
+        if (!request->runsProgram())
+          return entry.announce();
+        std::ignore = entry.execute(); // An entry that will not start is built again.
+      }
     }
 
     const std::string compiler = installation.compiler();

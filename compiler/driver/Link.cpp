@@ -26,9 +26,8 @@ void runLinker(std::span<const std::string> arguments) {
     throw std::runtime_error("linking failed:\n" + messages);
 }
 
-} // namespace
-
-std::string linkExecutable(std::span<const std::string> objects, const Installation &installation) {
+/// `inputs` are the options and the files that follow `objects`.
+std::string link(std::span<const std::string> objects, std::span<const std::string> inputs) {
   // lld reads and writes only files.
   llvm::SmallString<128> created;
   if (const std::error_code error = llvm::sys::fs::createUniqueDirectory("winnow", created))
@@ -36,27 +35,41 @@ std::string linkExecutable(std::span<const std::string> objects, const Installat
   const auto cleanUp =
       llvm::make_scope_exit([&] { std::ignore = llvm::sys::fs::remove_directories(created); });
   const std::filesystem::path folder = created.c_str();
-  const std::filesystem::path output = folder / "program";
+  const std::filesystem::path output = folder / "linked";
 
-  std::vector<std::string> arguments{"ld.lld",
-                                     "--pie",
-                                     "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
-                                     "--eh-frame-hdr",
-                                     "--gc-sections",
-                                     "--strip-debug",
+  std::vector<std::string> arguments{"ld.lld", "--eh-frame-hdr", "--gc-sections", "--strip-debug",
                                      "--output=" + output.string()};
   for (std::size_t i = 0; i < objects.size(); ++i)
     writeFile(arguments.emplace_back(folder / std::format("{}.o", i)), objects[i]);
-  arguments.insert(arguments.end(), {installation.programRuntime(), installation.coreRuntime(),
-                                     installation.linkerScript()});
-
-  runLinker(arguments);
-  // Only the link shows whether the runtime's loader of modules is needed, and so their folder.
-  if (std::string bytes = readFile(output); bytes.find(runtime::modulePrefix) == std::string::npos)
-    return bytes;
-  arguments.push_back("--rpath=" + installation.modules().string());
+  arguments.insert(arguments.end(), inputs.begin(), inputs.end());
   runLinker(arguments);
   return readFile(output);
+}
+
+} // namespace
+
+std::string linkExecutable(std::span<const std::string> objects, const Installation &installation) {
+  std::vector<std::string> inputs{"--pie",
+                                  "--dynamic-linker=/lib64/ld-linux-x86-64.so.2",
+                                  installation.programRuntime(),
+                                  installation.coreRuntime(),
+                                  installation.entryPoint(),
+                                  installation.linkerScript()};
+  // Only the link shows whether the runtime's loader of modules is needed, and so their folder.
+  if (std::string bytes = link(objects, inputs);
+      bytes.find(runtime::modulePrefix) == std::string::npos)
+    return bytes;
+  inputs.push_back("--rpath=" + installation.modules().string());
+  return link(objects, inputs);
+}
+
+std::string linkSharedLibrary(std::span<const std::string> objects,
+                              const Installation &installation) {
+  // The caller may want any of the runtime's functions. Like static libraries, those that are
+  // linked into one program share a runtime, and so the error of a null context.
+  return link(objects, std::vector<std::string>{"--shared", "--no-undefined", "--whole-archive",
+                                                installation.coreRuntime(), "--no-whole-archive",
+                                                installation.linkerScript()});
 }
 
 } // namespace winnow::driver

@@ -77,6 +77,8 @@ public:
       e.moveTo(parameter.name.span);
       Object value = validate(parameter, decode ? decode(parameter, argument) : argument, position);
       scope.define(parameter.name.text, value);
+      if (argument.rank() == 0 && argument.isInteger())
+        sizes.try_emplace(parameter.name.text, argument.term.value); // It may be an output's size.
       if (position < logitCount)
         logits.push_back(e.toArray(value));
       else if (position == logitCount && logitCount > 0)
@@ -320,7 +322,12 @@ private:
 
   void exportObjective(const ast::Clauses &clauses) {
     e.moveTo(kernel.name.span);
-    Array scale = input("scale", e.real, {},
+    exported.minimizes = true;
+    std::string scaleName = "scale";
+    while (llvm::is_contained(llvm::map_range(exported.inputs, std::mem_fn(&KernelArgument::name)),
+                              scaleName))
+      scaleName += '_';
+    Array scale = input(scaleName, e.real, {},
                         "multiplies the gradient: 1, a loss scale, or the gradient from upstream");
     requireFinite(e, scale, "`scale` is NaN or an infinity");
     auto logits =

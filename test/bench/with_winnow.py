@@ -58,10 +58,12 @@ def timed_kernel(spec):
     folder = new_folder()
     (folder / "step.wn").write_text(spec)
     (folder / "driver.cpp").write_text(DRIVER)
-    shared = compile_library(folder / "step.wn", folder, folder / "driver.cpp")
-    driver = ctypes.CDLL(shared)
+    shared = compile_library(folder / "step.wn", folder)
+    options = ["-shared", "-fPIC", "-O2", "-I.", "-o", "driver.so"]
+    execute("c++", *options, "driver.cpp", shared, cwd=folder)
+    driver = ctypes.CDLL(folder / "driver.so")
     kernel = load_kernels(shared).step
-    kernel.function = ctypes.CFUNCTYPE(ctypes.c_int).in_dll(driver, "timedStep")
+    kernel.plain.function = ctypes.CFUNCTYPE(ctypes.c_int).in_dll(driver, "timedStep")
     return kernel, ctypes.c_double.in_dll(driver, "seconds")
 
 

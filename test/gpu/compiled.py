@@ -46,7 +46,6 @@ def library(spec, target):
         if is_text:
             (folder / "spec.wn").write_text(spec)
         compile_library(folder / "spec.wn" if is_text else spec, folder, target=target)
-        (folder / "libkernels.a").unlink()
 
     name = name_of(spec if is_text else spec.read_text(), "library", target)
     return stored(name, make) / "libkernels.so"

@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from types import SimpleNamespace
 
 import numpy as np
-from kernels import WinnowArray, check_status, describe, unwritten
+from kernels import View, describe, unwritten
 
 
 @dataclass
 class DeviceArray:
     memory: object
-    description: WinnowArray
+    description: View
     shape: tuple
     dtype: np.dtype
     nbytes: int
@@ -38,12 +38,12 @@ class Device:
 
     def bind(self, kernel, *arguments, **options):
         """Like `Kernel.bind`, with every array on this device, and the call on its queue."""
-        check_status(kernel.library, self.use(kernel.library))
+        kernel.runtime.check(self.use(kernel.runtime.shared))
         arguments = [self.upload(x) if isinstance(x, np.ndarray) else x for x in arguments]
         return kernel.bind(*arguments, allocate=lambda *x: self.upload(unwritten(*x)), **options)
 
     def finish(self, kernel):
-        check_status(kernel.library, kernel.library.winnow_context_finish(None))
+        kernel.runtime.check(kernel.runtime.shared.winnow_context_finish(None))
 
     def run(self, kernel, *arguments):
         call, outputs = self.bind(kernel, *arguments)
@@ -86,9 +86,9 @@ class Cuda(Device):
         self.wait()
         graph = self.torch.cuda.CUDAGraph()
         with self.torch.cuda.graph(graph):
-            check_status(kernel.library, self.use(kernel.library))
+            kernel.runtime.check(self.use(kernel.runtime.shared))
             call()
-        check_status(kernel.library, self.use(kernel.library))
+        kernel.runtime.check(self.use(kernel.runtime.shared))
         return graph
 
 

@@ -19,7 +19,7 @@ from toolchain import ROOT, execute
 from examples import LIBRARIES, MANY_BATCHES, ONE_BATCH, PROGRAMS, options_for
 
 LIMIT_BYTES = 50 * 10**6
-FOLDERS = ["examples", "test/bench", "test/gpu", "test/python"]
+FOLDERS = ["examples", "runtime/python", "test/bench", "test/gpu", "test/python"]
 LEFT_OUT = [".*", "__pycache__", "test_driver_calls.py", "test_ptx.py"]  # These need the compiler.
 # The last two are what pytest needs on Python 3.10.
 PACKAGES = ["pytest", "exceptiongroup", "tomli"]

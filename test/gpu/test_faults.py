@@ -2,18 +2,17 @@
 
 import numpy as np
 import pytest
-from kernels import BAD_DATA, KernelError
 from problems import batch, dense_noise
+from winnow import DataError
 
 
 def assert_same_fault(schedules, kernel, arguments, row):
-    with pytest.raises(KernelError) as on_cpu:
+    with pytest.raises(DataError) as on_cpu:
         schedules.on_cpu(kernel, *arguments)
     call, _ = schedules.device.bind(getattr(schedules.gpu, kernel), *arguments)
     call()
-    with pytest.raises(KernelError, match=rf"\brow {row}\b") as on_gpu:
+    with pytest.raises(DataError, match=rf"\brow {row}\b") as on_gpu:
         schedules.device.finish(getattr(schedules.gpu, kernel))
-    assert on_gpu.value.status == BAD_DATA
     # What the CPU finds as it binds an array has no place in the spec.
     assert str(on_gpu.value).endswith(str(on_cpu.value))
 
@@ -65,6 +64,6 @@ def test_the_first_fault_outlasts_later_calls_and_is_reported_once(schedules, de
     calls = [device.bind(kernel, z, y)[0] for y in labels]
     for call in calls:
         call()
-    with pytest.raises(KernelError, match=r"row 20\b"):
+    with pytest.raises(DataError, match=r"row 20\b"):
         device.finish(kernel)
     schedules.check("short_rows", z, y)

@@ -52,7 +52,7 @@ def test_labels_of_64_bits(schedules, random):
 
 def test_arrays_in_host_memory(schedules, device, random):
     arguments = batch(random, 1003, 10)
-    device.use(schedules.gpu.short_rows.library)
+    device.use(schedules.gpu.short_rows.runtime.shared)
     assert_same_outputs(schedules.gpu.short_rows(*arguments), schedules.cpu.short_rows(*arguments))
 
 

@@ -1,19 +1,18 @@
-"""Bad input stops a kernel, with a status and a message that names the cause and the row."""
+"""Bad input stops a kernel, with an error and a message that names the cause and the row."""
 
 from contextlib import contextmanager
 
 import numpy as np
 import pytest
 import reference
-from kernels import BAD_ARGUMENT, BAD_DATA, KernelError
 from problems import PROBLEMS, Problem, batch, dense_noise, for_each
+from winnow import ArgumentError, DataError
 
 
 @contextmanager
-def refused(cause, row=None, status=BAD_DATA):
-    with pytest.raises(KernelError, match=cause) as caught:
+def refused(cause, row=None, kind=DataError):
+    with pytest.raises(kind, match=cause) as caught:
         yield
-    assert caught.value.status == status
     if row is not None:
         caught.match(rf"\brow {row}\b")
 
@@ -118,19 +117,19 @@ def test_infinite_scale(losses, random):
 
 def test_wrong_shapes_and_types(losses, random):
     z, y = batch(random, 37, 17)
-    with refused("`y`.*(37.*36|36.*37)", status=BAD_ARGUMENT):
+    with refused("`y`.*(37.*36|36.*37)", kind=ArgumentError):
         losses.focal_any(z, y[:-1])
-    with refused("`z`.*17", status=BAD_ARGUMENT):
+    with refused("`z`.*17", kind=ArgumentError):
         losses.focal_17(z[:, :16], y % 16)
-    with refused("`t`", status=BAD_ARGUMENT):
+    with refused("`t`", kind=ArgumentError):
         losses.forward_any(z, y, dense_noise(random, 16))
-    with refused("`gradient`", status=BAD_ARGUMENT):
+    with refused("`gradient`", kind=ArgumentError):
         losses.focal_any(z, y, gradient=np.empty((36, 17), np.float32))
-    with refused("`z`", status=BAD_ARGUMENT):
+    with refused("`z`", kind=ArgumentError):
         losses.focal_any(z.astype(np.float64), y)
-    with refused("`z`", status=BAD_ARGUMENT):
+    with refused("`z`", kind=ArgumentError):
         losses.focal_17(z.ravel(), y)
-    with refused("`z`", status=BAD_ARGUMENT):
+    with refused("`z`", kind=ArgumentError):
         losses.focal_any(z[:, :0], y)
 
 

@@ -87,7 +87,7 @@ def test_padding_is_left_alone(calls):
     for kernel, arguments in calls:
         padding = Padding()
         assert_same_when_moved(kernel, arguments, padding)
-        assert padding.is_intact(), kernel.function.__name__
+        assert padding.is_intact(), kernel.plain.name
 
 
 @pytest.mark.parametrize("at_end", [True, False])

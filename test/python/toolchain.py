@@ -1,7 +1,8 @@
-"""Runs the `winnow` command of the build that WINNOW_BUILD names."""
+"""Runs the `winnow` command of the build that WINNOW_BUILD names, and lends it to the package."""
 
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -9,6 +10,10 @@ EXAMPLES = ROOT / "examples"
 SPECS = ROOT / "test" / "python" / "specs"
 BUILD = Path(os.environ.get("WINNOW_BUILD", ROOT / "build"))
 WINNOW = BUILD / "bin" / "winnow"
+PACKAGE = ROOT / "runtime" / "python"
+
+sys.path.insert(0, str(PACKAGE))
+os.environ["WINNOW"] = str(WINNOW)
 
 
 def execute(*command, status=0, **options):

@@ -1,6 +1,6 @@
-// The executables that `winnow run` keeps, so that the next run starts at once.
-#ifndef WINNOW_COMPILER_DRIVER_CACHEDPROGRAM_H
-#define WINNOW_COMPILER_DRIVER_CACHEDPROGRAM_H
+// The executables of `winnow run` and the libraries of `winnow lib --cached`, kept for next time.
+#ifndef WINNOW_COMPILER_DRIVER_CACHEENTRY_H
+#define WINNOW_COMPILER_DRIVER_CACHEENTRY_H
 
 #include "compiler/driver/CommandLine.h"
 #include "compiler/driver/Installation.h"
@@ -10,22 +10,27 @@ namespace winnow::driver {
 
 /// One entry of the cache, named after everything that decides its contents. Processes share the
 /// cache without locks: an entry appears atomically, and ends with a checksum of itself.
-class CachedProgram {
+class CacheEntry {
 public:
   /// Uses only the `files` of `sources`, so the library need not have been parsed.
-  CachedProgram(const Request &request, const Sources &sources, const Installation &installation);
+  CacheEntry(const Request &request, const Sources &sources, const Installation &installation);
 
   [[nodiscard]] bool isIntact() const;
 
   /// Also removes the least recently used entries, once the cache is full.
-  void publish(std::string executable) const;
+  void publish(std::string bytes) const;
 
   /// Replaces this process with the program. Returns only to say why it could not.
   [[nodiscard]] std::error_code execute() const;
 
+  /// Prints the library's path, for the caller to load.
+  void announce() const;
+
   [[nodiscard]] const std::filesystem::path &path() const { return entry; }
 
 private:
+  void markAsUsed() const;
+
   std::filesystem::path entry;
   std::vector<std::string> arguments; ///< The first is the program's name.
 };

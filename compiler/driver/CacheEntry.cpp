@@ -1,4 +1,4 @@
-#include "compiler/driver/CachedProgram.h"
+#include "compiler/driver/CacheEntry.h"
 
 #include "compiler/driver/Failure.h"
 #include "compiler/driver/Files.h"
@@ -11,6 +11,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <format>
+#include <iostream>
 
 namespace winnow::driver {
 namespace {
@@ -19,7 +20,8 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t capacity = std::uintmax_t{256} * 1024 * 1024;
 constexpr std::size_t digestSize = 32;
-constexpr std::string_view entryEnding = ".program";
+constexpr std::string_view programEnding = ".program";
+constexpr std::string_view libraryEnding = ".library";
 
 std::string digest(std::string_view bytes) {
   const XXH128_hash_t hash = XXH3_128bits(bytes.data(), bytes.size());
@@ -47,6 +49,8 @@ std::string keyOf(const Request &request, const Sources &sources,
     addSource(*module->source);
   for (const SourceFile &file : readLibrary(installation.standardLibrary()))
     addSource(file);
+  // A program loads modules from there, even after the installation has moved.
+  inputs += digest(installation.modules().native());
   // These are too large to read at every start.
   for (const fs::path &tool :
        {installation.compiler(), installation.coreRuntime(), installation.programRuntime()}) {
@@ -61,7 +65,8 @@ std::string keyOf(const Request &request, const Sources &sources,
 bool isEntry(const fs::path &path) {
   const std::string name = path.filename();
   return name.find_first_not_of("0123456789abcdef") == digestSize &&
-         name.substr(digestSize).starts_with(entryEnding);
+         (name.substr(digestSize).starts_with(programEnding) ||
+          name.substr(digestSize).starts_with(libraryEnding));
 }
 
 /// Errors are ignored, since another process may be removing the same entries.
@@ -89,15 +94,16 @@ void evict(const fs::path &folder) {
 
 } // namespace
 
-CachedProgram::CachedProgram(const Request &request, const Sources &sources,
-                             const Installation &installation)
-    : entry(cacheFolder() / (keyOf(request, sources, installation) + std::string(entryEnding))),
+CacheEntry::CacheEntry(const Request &request, const Sources &sources,
+                       const Installation &installation)
+    : entry(cacheFolder() / keyOf(request, sources, installation)
+                                .append(request.runsProgram() ? programEnding : libraryEnding)),
       arguments(request.programArguments) {
   const char *command = request.command == Command::Run ? "run" : "check --gradients";
   arguments.insert(arguments.begin(), std::format("winnow {} {}", command, request.spec.string()));
 }
 
-bool CachedProgram::isIntact() const try {
+bool CacheEntry::isIntact() const try {
   const std::string bytes = readFile(entry);
   return bytes.size() > digestSize &&
          bytes.ends_with(digest(std::string_view(bytes).substr(0, bytes.size() - digestSize)));
@@ -105,18 +111,27 @@ bool CachedProgram::isIntact() const try {
   return false;
 }
 
-void CachedProgram::publish(std::string executable) const try {
+void CacheEntry::publish(std::string bytes) const try {
   evict(entry.parent_path());
-  executable += digest(executable);
-  writeFile(entry, executable, FileKind::Executable);
+  bytes += digest(bytes);
+  writeFile(entry, bytes, FileKind::Executable);
 } catch (const FileError &error) {
   throw FileError(std::format("{}; set WINNOW_CACHE to a folder that you can write", error.what()));
 }
 
-std::error_code CachedProgram::execute() const {
+void CacheEntry::markAsUsed() const {
   std::error_code ignored; // A cache that is read-only still serves.
   fs::last_write_time(entry, fs::file_time_type::clock::now(), ignored);
+}
 
+void CacheEntry::announce() const {
+  markAsUsed();
+  if (!(std::cout << fs::absolute(entry).native() << '\n' << std::flush))
+    throw FileError("cannot write to standard output");
+}
+
+std::error_code CacheEntry::execute() const {
+  markAsUsed();
   std::vector<std::string> strings = arguments;
   std::vector<char *> argv(strings.size() + 1);
   std::ranges::transform(strings, argv.begin(), [](std::string &text) { return text.data(); });

@@ -1,0 +1,21 @@
+"""What the package raises."""
+
+
+class Error(Exception):
+    """The base of the others."""
+
+
+class CompileError(Error):
+    """The spec has a fault, or the compiler cannot be run."""
+
+
+class DataError(Error, ValueError):
+    """A value is wrong: a NaN, a label out of range, a loss that diverged, a failed `require`."""
+
+
+class ArgumentError(Error, TypeError):
+    """The call is wrong: a missing argument, a type or a shape."""
+
+
+class DeviceError(Error):
+    """There is no usable GPU or driver, or it refused the work."""
