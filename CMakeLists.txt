@@ -1,3 +1,8 @@
+if(DEFINED PROJECT_NAME)
+  include(compiler/driver/Subproject.cmake)
+  return()
+endif()
+
 cmake_minimum_required(VERSION 3.28)
 project(Winnow VERSION 0.1.0 LANGUAGES C CXX)
 
@@ -35,9 +40,18 @@ target_include_directories(winnow_mlir SYSTEM INTERFACE
 target_link_libraries(winnow_mlir INTERFACE MLIR LLVM)
 
 enable_testing()
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME winnow)
 
 add_subdirectory(runtime)
 add_subdirectory(dialect)
 add_subdirectory(compiler)
 add_subdirectory(examples/embedding)
 add_subdirectory(test)
+
+install(FILES CHANGELOG.md README.md DESTINATION share/winnow)
+install(DIRECTORY docs editors examples DESTINATION share/winnow PATTERN "*.py" EXCLUDE)
+
+set(CPACK_GENERATOR TGZ)
+set(CPACK_PACKAGE_FILE_NAME winnow-${PROJECT_VERSION}-linux-x86_64)
+set(CPACK_SOURCE_GENERATOR "")
+include(CPack)
