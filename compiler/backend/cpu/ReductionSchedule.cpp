@@ -96,9 +96,19 @@ private:
     return reversed(coordinates);
   }
 
+  /// A long sum would wait for each addition, so it keeps several vectors of totals if they fit.
+  [[nodiscard]] int lanesAlong(unsigned along) const {
+    std::optional<int64_t> extent = Internal::as_const_int(ranges[along].extent);
+    bool isLong = ranges.size() > kept.size() + 1;
+    for (int vectors : {4, 2})
+      if (isLong && extent && *extent % (vectors * tile.lanes()) == 0 && identity.type().is_float())
+        return vectors * tile.lanes();
+    return tile.lanes();
+  }
+
   /// Adds the whole vectors along a loop to `partial`, or else the partial vector that ends it.
   void accumulate(Func partial, unsigned along, bool isTail) {
-    int width = tile.lanes();
+    int width = lanesAlong(along);
     const Range &range = ranges[along];
     Expr whole = Internal::simplify(range.extent / width);
     Region vectors = ranges;
@@ -128,13 +138,13 @@ private:
     Var lane("lane");
     Func partial("lanes");
     partial(atLane(lane)) = identity;
-    partial.bound(lane, 0, tile.lanes()).vectorize(lane);
+    partial.bound(lane, 0, lanesAlong(along)).vectorize(lane);
     accumulate(partial, along, false);
     accumulate(partial, along, true);
 
     // Halide can reduce across a vector, but only with its own operators, which assume no infinite
     // constant.
-    RDom across(0, tile.lanes(), "across");
+    RDom across(0, lanesAlong(along), "across");
     Func combined("combined");
     combined(reversed(vars)) = kind == ir::Reduction::Sum ? identity : Expr(partial(atLane(0)));
     Expr sofar = combined(reversed(vars));
