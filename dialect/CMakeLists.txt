@@ -35,6 +35,7 @@ add_library(winnow_dialect STATIC
   Support/Scalars.cpp
   Support/Stages.cpp
   Support/Terms.cpp
+  Transforms/AccumulateScatters.cpp
   Transforms/CheapenChecks.cpp
   Transforms/Differentiate.cpp
   Transforms/ExploitStructure.cpp

@@ -77,6 +77,14 @@ def HoistInvariants : Winnow_FunctionPass<"hoist-invariants"> {
   let summary = "Moves work and checks that do not change out of loops";
 }
 
+def AccumulateScatters : Winnow_FunctionPass<"accumulate-scatters"> {
+  let summary = "Makes a sum of scatters of rows fill one matrix";
+  let description = [{
+    The gradient of a table that is looked up in several places is such a sum. Each term would
+    otherwise clear, and then read, a whole table for a few rows. It leaves GPU programs alone.
+  }];
+}
+
 def LowerChecks : Winnow_FunctionPass<"lower-checks"> {
   let summary = "Turns each `winnow.require` into a search for its first failure, and a branch";
   let description = [{

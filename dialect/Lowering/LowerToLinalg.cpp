@@ -22,6 +22,8 @@ public:
     for (ArrayOp op : llvm::reverse(ops)) {
       if (isContraction(op))
         products.insert(op.getInputs().front().getDefiningOp());
+      if (leadsToLog(op))
+        beforeLogs.insert(op);
       SetVector<Operation *> stages;
       for (Operation *user : op->getUsers())
         if (auto found = readers.find(user); found != readers.end())
@@ -40,12 +42,28 @@ public:
   [[nodiscard]] bool isProduct(Operation *op) const { return products.contains(op); }
 
 private:
+  static bool applies(Operation *op, Fn fn) {
+    auto map = dyn_cast<MapOp>(op);
+    return map && map.getFn() == fn;
+  }
+
+  /// Whether a stage that computes `op` goes on to take the log of something that follows from it.
+  bool leadsToLog(ArrayOp op) const {
+    return llvm::any_of(op->getUsers(), [&](Operation *user) {
+      return applies(user, Fn::Log) || (beforeLogs.contains(user) && !stores(user));
+    });
+  }
+
   bool mustStore(ArrayOp op, size_t stageCount) const {
     auto canInline = llvm::IsaPred<MapOp, GatherOp, ReduceOp>;
     if (isa<ReduceOp, ScatterOp, ScanOp>(op) || !llvm::all_of(op->getUsers(), canInline))
       return true;
     if (isFormula(op->getResult(0)) || isOuterTest(op) || (isProduct(op) && op->hasOneUse()))
       return false;
+    // A root and then a log are a longer wait than a CPU can fill with the next elements' work.
+    if (applies(op, Fn::Sqrt) && beforeLogs.contains(op) && rankOf(op->getResult(0)) > 1 &&
+        !targetsGpu(op))
+      return true;
     if (llvm::any_of(op->getUses(), [&](OpOperand &use) { return readsRepeatedly(op, use); }))
       return true;
     return stageCount > 1 && !isWorthRepeating(op);
@@ -99,6 +117,7 @@ private:
 
   DenseSet<Operation *> stored;
   DenseSet<Operation *> products;
+  DenseSet<Operation *> beforeLogs;
   DenseMap<Operation *, SetVector<Operation *>> readers; ///< The stages that compute each op.
 };
 

@@ -58,6 +58,10 @@ WinnowStatus winnow_copy(WinnowContext *, const Tensor *from, Tensor *to);
 /// other row is touched. The positions must be in range.
 WinnowStatus winnow_replace_rows(WinnowContext *, const Tensor *from, const Tensor *positions,
                                  const Tensor *rows, Tensor *to);
+/// Likewise for a matrix of floats, but each row is added. `positions` has the shape of `rows`
+/// without its last axis. They may repeat, and are clamped.
+WinnowStatus winnow_add_rows(WinnowContext *, const Tensor *from, const Tensor *positions,
+                             const Tensor *rows, Tensor *to);
 /// Exchanges the memory and shapes of two slots that borrow nothing.
 WinnowStatus winnow_swap(WinnowContext *, Tensor *a, Tensor *b);
 /// Frees a slot's memory, once a program has no more use for it.

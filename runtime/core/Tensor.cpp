@@ -140,6 +140,30 @@ WinnowStatus winnow_replace_rows(WinnowContext *context, const Tensor *from,
   return WINNOW_OK;
 }
 
+WinnowStatus winnow_add_rows(WinnowContext *context, const Tensor *from, const Tensor *positions,
+                             const Tensor *rows, Tensor *to) {
+  if (const WinnowStatus status = winnow_copy(context, from, to); status || to->size() == 0)
+    return status;
+  const auto addTo = [&]<typename T>(T *matrix) {
+    const std::size_t width = to->rowSize();
+    for (std::int32_t outer = 0; outer < positions->rowCount(); ++outer) {
+      const T *row = rows->data<T>() + outer * rows->rowStride();
+      for (const std::int32_t position :
+           std::span(positions->data<std::int32_t>() + outer * positions->rowStride(),
+                     positions->rowSize())) {
+        T *total = matrix + std::clamp(position, 0, to->rowCount() - 1) * to->rowStride();
+        for (std::size_t column = 0; column < width; ++column)
+          total[column] += *row++;
+      }
+    }
+  };
+  if (to->type() == WINNOW_F32)
+    addTo(to->data<float>());
+  else
+    addTo(to->data<double>());
+  return WINNOW_OK;
+}
+
 WinnowStatus winnow_swap(WinnowContext * /*context*/, Tensor *a, Tensor *b) {
   a->swapContents(*b);
   return WINNOW_OK;

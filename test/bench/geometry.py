@@ -41,7 +41,8 @@ def write_problems(folder):
     limits = [ENTITIES, RELATIONS, ENTITIES]
     triples = {name: random.integers(limits, size=(size, 3)) for name, size in sizes.items()}
     entity = random.normal(0, 0.1, (ENTITIES, DIMENSIONS))
-    save("roth", entity=entity, rotation=random.normal(size=(2 * RELATIONS, DIMENSIONS)), **triples)
+    rotation = random.normal(size=(2 * RELATIONS, DIMENSIONS))
+    save("roth", entity=entity, rotation=rotation, zeros=np.zeros(ENTITIES), **triples)
 
 
 def load(folder, name):

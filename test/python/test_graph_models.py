@@ -14,6 +14,7 @@ from graphs import (
     write_triples,
 )
 from numpy.testing import assert_allclose
+from programs import evaluate
 from toolchain import SPECS, flags, winnow
 
 
@@ -147,3 +148,15 @@ def test_a_score_that_is_nan_has_no_rank(tmp_path):
     write_triples(tmp_path)
     done = winnow("run", SPECS / "nan_scores.wn", *flags(data=tmp_path, out=tmp_path), status=1)
     assert "score is NaN" in done.stderr
+
+
+def test_several_lookups_in_one_table_add_their_gradients(tmp_path, random):
+    table = random.normal(size=(9, 5))
+    few, many = random.integers(9, size=4), random.integers(9, size=(4, 3))
+    lookups = "sum(t[few]) + sum(t[i32(many)] ^ 2) + 3 * sum(t[8 - few])"
+    results = {"gradient": f"gradient(fn(t) = {lookups}, table)"}
+    expected = np.zeros_like(table)
+    for rows, slope in (few, 1), (many, 2 * table[many]), (8 - few, 3):
+        np.add.at(expected, rows, slope)
+    computed = evaluate(tmp_path, results, table=table, few=few, many=many)
+    np.testing.assert_allclose(computed["gradient"], expected, atol=1e-5)

@@ -112,12 +112,16 @@ private:
                      PrefetchBoundStrategy::NonFaulting);
   }
 
+  [[nodiscard]] bool isFewVectors(const Expr &width) const {
+    return Internal::as_const_int(width).value_or(INT64_MAX) <= mostUnrolledVectors * tile.lanes();
+  }
+
   void unrollShortRow(Func map, GenericOp stage, const Vars &vars) {
-    if (algorithm.kernel().getKind() != ir::KernelKind::Rows || vars.size() != 2 ||
+    if (algorithm.kernel().getKind() != ir::KernelKind::Rows || vars.size() < 2 ||
         stage.getBody()->getOperations().size() > mostScalarOps)
       return;
     Expr width = algorithm.loopExtents(stage).back();
-    if (Internal::as_const_int(width).value_or(INT64_MAX) <= mostUnrolledVectors * tile.lanes())
+    if (isFewVectors(width))
       map.bound(vars.back(), 0, width).unroll(vars.back());
   }
 
@@ -136,7 +140,12 @@ private:
           stage.getBody()->getOperations().size() <= mostScalarOps)
         if (Expr width = algorithm.loopExtents(stage).back(); !Internal::is_const(width))
           map.specialize(width <= narrowestVector);
-      vectorizeLastAxis(map, vars);
+      // The steps of a log wait for each other. A product's rows are long enough for two at once.
+      if (algorithm.kernel().getKind() == ir::KernelKind::Product &&
+          !stage.getBody()->getOps<mlir::math::LogOp>().empty())
+        map.vectorize(vars.back(), 2 * tile.lanes(), TailStrategy::GuardWithIf);
+      else
+        vectorizeLastAxis(map, vars);
       unrollShortRow(map, stage, vars);
       prefetchNextTile(map, stage, vars);
       return map;
@@ -155,12 +164,17 @@ private:
     total(target) = combine(ir::Reduction::Sum, total(target), update);
     Var last = total.args().front();
     vectorizeLastAxis(total, {last});
-    if (target.front().as<Internal::Variable>() != nullptr)
-      total.update()
-          .reorder(last, domain[0])
-          .vectorize(last, tile.lanes(), TailStrategy::GuardWithIf);
-    else
+    if (target.front().as<Internal::Variable>() == nullptr) {
       total.update().unscheduled();
+      return total;
+    }
+    total.update()
+        .reorder(last, domain[0])
+        .vectorize(last, tile.lanes(), TailStrategy::GuardWithIf);
+    // More rows are then on their way from memory at once.
+    if (Expr width = algorithm.extentsOf(stage.getResult()).back();
+        isFewVectors(width) && Internal::is_positive_const(width))
+      total.bound(last, 0, width).update().unroll(last);
     return total;
   }
 
