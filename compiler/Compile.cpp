@@ -123,14 +123,14 @@ void check(const Sources &sources) {
   }
 }
 
-Compiled compile(const Sources &sources, const CompileOptions &options) {
+Compiled compile(const Sources &sources, const CompileOptions &options, const KernelStore &store) {
   Compilation compilation(sources, options);
   Compiled compiled{.objects = {}, .kernels = compilation.kernels()};
   for (const Stage &stage : pipeline()) {
     compilation.run(stage);
     if (stage.name == "halide")
       compiled.objects =
-          backend::compileKernels(compilation.module(), options.target, options.isas);
+          backend::compileKernels(compilation.module(), options.target, options.isas, store);
   }
   compiled.objects.push_back(backend::compileHost(compilation.module()));
   return compiled;

@@ -3,6 +3,7 @@
 #define WINNOW_COMPILER_COMPILE_H
 
 #include "compiler/Interface.h"
+#include "compiler/KernelStore.h"
 #include "compiler/syntax/Parse.h"
 #include "runtime/core/Abi.h"
 
@@ -28,7 +29,7 @@ struct Compiled {
 /// Checks names, types and shapes, in the program and in the exported kernels.
 void check(const Sources &sources);
 
-Compiled compile(const Sources &sources, const CompileOptions &options);
+Compiled compile(const Sources &sources, const CompileOptions &options, const KernelStore &store);
 
 /// The stages that `emit` can print, in order.
 std::vector<std::string> stageNames();

@@ -7,12 +7,16 @@
 #include "compiler/backend/gpu/Passes.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FileUtilities.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/thread.h"
+#include "llvm/Support/xxhash.h"
 
 #include <atomic>
+#include <format>
 #include <mutex>
 #include <sstream>
 
@@ -25,7 +29,7 @@ using runtime::Isa;
 /// One way to compile a kernel.
 struct Variant {
   size_t slot; ///< In `runtime::Kernel::variants`.
-  std::string suffix;
+  std::string symbol;
   Halide::Target target;
 };
 
@@ -34,24 +38,38 @@ bool countsBits(ir::KernelOp kernel) {
       .wasInterrupted();
 }
 
+/// Equal kernels get one name, in whichever spec they are.
+std::string nameByContents(ir::KernelOp kernel) {
+  mlir::OwningOpRef<ir::KernelOp> nameless = kernel.clone();
+  nameless->setSymName("kernel");
+  std::string text;
+  llvm::raw_string_ostream stream(text);
+  nameless->print(stream, mlir::OpPrintingFlags().printGenericOpForm().useLocalScope());
+  llvm::XXH128_hash_t hash = llvm::xxh3_128bits(llvm::arrayRefFromStringRef(text));
+  return std::format("winnow_kernel_{:016x}{:016x}", hash.high64, hash.low64);
+}
+
 std::vector<Variant> variantsFor(ir::KernelOp kernel, winnow::Target target,
-                                 llvm::ArrayRef<Isa> isas) {
+                                 llvm::ArrayRef<Isa> isas, const std::string &name) {
   // The host has checked shapes, and the runtime owns threads and memory.
   auto with = [](const std::string &features) {
     return Halide::Target("x86-64-linux-no_runtime-no_asserts-no_bounds_query" + features);
   };
   // The driver compiles PTX for its own GPU. Warp shuffles as used here need Volta or later.
   if (target == winnow::Target::Cuda)
-    return {{.slot = 0, .suffix = "_cuda", .target = with("-cuda-cuda_capability_70")}};
+    return {{.slot = 0, .symbol = name + "_cuda", .target = with("-cuda-cuda_capability_70")}};
   if (target == winnow::Target::OpenCl)
-    return {{.slot = 0, .suffix = "_opencl", .target = with("-opencl-cl_doubles-cl_atomics64")}};
+    return {
+        {.slot = 0, .symbol = name + "_opencl", .target = with("-opencl-cl_doubles-cl_atomics64")}};
   const std::string avx2 = "-sse41-avx-avx2-fma-f16c";
   const std::string avx512 = avx2 + "-avx512-avx512_skylake";
   const std::array<Variant, runtime::isaCount> all{{
-      {.slot = 0, .suffix = "_baseline", .target = with("")},
-      {.slot = 1, .suffix = "_avx2", .target = with(avx2)},
-      {.slot = 2, .suffix = "_avx512", .target = with(avx512)},
-      {.slot = 3, .suffix = "_popcount", .target = with(avx512 + "-avx512_cannonlake-avx512_zen4")},
+      {.slot = 0, .symbol = name + "_baseline", .target = with("")},
+      {.slot = 1, .symbol = name + "_avx2", .target = with(avx2)},
+      {.slot = 2, .symbol = name + "_avx512", .target = with(avx512)},
+      {.slot = 3,
+       .symbol = name + "_popcount",
+       .target = with(avx512 + "-avx512_cannonlake-avx512_zen4")},
   }};
   std::vector<Variant> variants;
   for (Isa isa : isas) {
@@ -66,8 +84,8 @@ std::vector<Variant> variantsFor(ir::KernelOp kernel, winnow::Target target,
 Module lower(ir::KernelOp kernel, const Variant &variant) {
   auto compile = [&](Pipeline pipeline, const std::vector<Argument> &arguments) {
     pipeline.add_custom_lowering_pass(floats::allowDivisionByZero().release());
-    return pipeline.compile_to_module(arguments, kernel.getSymName().str() + variant.suffix,
-                                      variant.target, LinkageType::ExternalPlusArgv);
+    return pipeline.compile_to_module(arguments, variant.symbol, variant.target,
+                                      LinkageType::ExternalPlusArgv);
   };
   if (variant.target.has_gpu_feature()) {
     Block block(kernel, variant.target);
@@ -128,25 +146,32 @@ void inParallel(size_t count, llvm::function_ref<void(size_t)> task) {
 } // namespace
 
 std::vector<std::string> compileKernels(mlir::ModuleOp module, winnow::Target target,
-                                        llvm::ArrayRef<Isa> isas) {
+                                        llvm::ArrayRef<Isa> isas, const KernelStore &store) {
   // The largest first, so that threads finish together.
   auto kernels = llvm::to_vector(module.getOps<ir::KernelOp>());
   llvm::stable_sort(kernels, [](ir::KernelOp a, ir::KernelOp b) {
     return a.getBody().front().getOperations().size() > b.getBody().front().getOperations().size();
   });
   std::vector<std::pair<ir::KernelOp, Variant>> jobs;
+  llvm::StringSet<> queued;
   for (ir::KernelOp kernel : kernels) {
     std::array<std::string, runtime::isaCount> symbols;
-    for (const Variant &variant : variantsFor(kernel, target, isas)) {
-      symbols[variant.slot] = kernel.getSymName().str() + variant.suffix + "_argv";
-      jobs.emplace_back(kernel, variant);
+    for (const Variant &variant : variantsFor(kernel, target, isas, nameByContents(kernel))) {
+      symbols[variant.slot] = variant.symbol + "_argv";
+      if (queued.insert(variant.symbol).second)
+        jobs.emplace_back(kernel, variant);
     }
     kernel->setAttr("variants", mlir::Builder(kernel).getStrArrayAttr(
                                     llvm::to_vector_of<llvm::StringRef>(symbols)));
   }
   std::vector<std::string> objects(jobs.size());
-  inParallel(jobs.size(),
-             [&](size_t job) { objects[job] = objectCode(std::apply(lower, jobs[job])); });
+  inParallel(jobs.size(), [&](size_t job) {
+    const auto &[kernel, variant] = jobs[job];
+    if (std::optional<std::string> kept = store.find(variant.symbol))
+      objects[job] = std::move(*kept);
+    else
+      store.keep(variant.symbol, objects[job] = objectCode(lower(kernel, variant)));
+  });
   return objects;
 }
 
@@ -154,8 +179,11 @@ void printKernels(mlir::ModuleOp module, winnow::Target target, llvm::ArrayRef<I
                   std::ostream &out) {
   auto kernels = llvm::to_vector(module.getOps<ir::KernelOp>());
   std::vector<std::ostringstream> texts(kernels.size());
+  for (auto [kernel, text] : llvm::zip(kernels, texts))
+    text << "// a profile calls this " << nameByContents(kernel) << "\n";
   inParallel(kernels.size(), [&](size_t which) {
-    Variant variant = variantsFor(kernels[which], target, isas).back();
+    Variant variant =
+        variantsFor(kernels[which], target, isas, kernels[which].getSymName().str()).back();
     Module lowered = lower(kernels[which], variant);
     std::ostringstream &text = texts[which];
     if (!variant.target.has_gpu_feature())

@@ -3,7 +3,8 @@ find_package(LLD REQUIRED CONFIG)
 find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 # What both executables need. It must stay free of MLIR, LLVM and Halide.
-add_library(winnow_driver STATIC CacheEntry.cpp CNames.cpp CommandLine.cpp Failure.cpp Files.cpp)
+add_library(winnow_driver STATIC
+  Cache.cpp CacheEntry.cpp CNames.cpp CommandLine.cpp Failure.cpp Files.cpp KernelCache.cpp)
 target_compile_definitions(winnow_driver PRIVATE WINNOW_VERSION="${PROJECT_VERSION}")
 target_include_directories(winnow_driver SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_link_libraries(winnow_driver PUBLIC winnow_core winnow_syntax PRIVATE CLI11::CLI11)

@@ -8,8 +8,7 @@
 
 namespace winnow::driver {
 
-/// One entry of the cache, named after everything that decides its contents. Processes share the
-/// cache without locks: an entry appears atomically, and ends with a checksum of itself.
+/// One entry of the cache, named after everything that decides its contents.
 class CacheEntry {
 public:
   /// Uses only the `files` of `sources`, so the library need not have been parsed.
@@ -29,8 +28,6 @@ public:
   [[nodiscard]] const std::filesystem::path &path() const { return entry; }
 
 private:
-  void markAsUsed() const;
-
   std::filesystem::path entry;
   std::vector<std::string> arguments; ///< The first is the program's name.
 };

@@ -7,6 +7,7 @@
 #include "compiler/driver/Failure.h"
 #include "compiler/driver/Files.h"
 #include "compiler/driver/Headers.h"
+#include "compiler/driver/KernelCache.h"
 #include "compiler/driver/Link.h"
 #include "runtime/core/Isa.h"
 
@@ -76,8 +77,9 @@ public:
 
 private:
   [[nodiscard]] std::string executable(Product product, std::vector<Isa> isas) const {
-    return linkExecutable(compile(sources, {product, request.target, "", std::move(isas)}).objects,
-                          installation);
+    return linkExecutable(
+        compile(sources, {product, request.target, "", std::move(isas)}, kernels).objects,
+        installation);
   }
 
   [[noreturn]] void run(Product product) const {
@@ -94,7 +96,8 @@ private:
 
   [[nodiscard]] Compiled compileLibrary(std::vector<Isa> isas, bool isShared) const {
     Compiled compiled = compile(
-        sources, {Product::Library, request.target, libraryName(), std::move(isas), isShared});
+        sources, {Product::Library, request.target, libraryName(), std::move(isas), isShared},
+        kernels);
     if (compiled.kernels.empty())
       throw SpecError({}, std::format("`{}` has no `export kernel` to make a library of",
                                       request.spec.string()));
@@ -193,6 +196,7 @@ private:
   const Request &request;
   const Installation &installation;
   Sources sources;
+  KernelCache kernels{installation};
 };
 
 } // namespace
