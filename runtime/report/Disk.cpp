@@ -106,7 +106,7 @@ Html poincareDisk(const Matrix &points, const Names &names, std::span<const std:
     drawn[row] = point;
     labels.offer(point, names(row));
     dots += html("<circle cx='{}' cy='{}' r='{}'><title>{}</title></circle>", radius * point.real(),
-                 radius * point.imag(), size, abridged(names(row), longestTooltip));
+                 radius * point.imag(), size, abridged(names(row), longestName));
   }
 
   Html arcs;

@@ -124,7 +124,7 @@ Html heatMap(const Matrix &values, const Axis &rowAxis, const Axis &columnAxis) 
       marks += html("<rect class='{}' x='{}' y='{}' width='{}' height='{}' opacity='{}'>"
                     "<title>{}, {}: {}</title></rect>",
                     signOf(value), across(column) + 0.5, down(row) + 0.5, side - 1, side - 1, depth,
-                    rows.name(row, longestTooltip / 2), columns.name(column, longestTooltip / 2),
+                    rows.name(row, longestName / 2), columns.name(column, longestName / 2),
                     shownNumber(value));
       if (side >= smallestCellWithNumber && cellText(value) != "0")
         marks += html("<text class='middle {}' x='{}' y='{}'>{}</text>",

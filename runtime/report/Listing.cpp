@@ -95,7 +95,7 @@ Html Listing::table() const {
 
 Html barChart(const Matrix &values, const Names &names) {
   Listing listing(values.rows, mostBars);
-  listing.addTexts("", names);
+  listing.addTexts("", [&](std::size_t row) { return abridged(names(row), longestName); });
   listing.addReals("", values, /*alwaysHasBars=*/true);
   return html("<div class='bars'>{}</div>", listing.table());
 }

@@ -13,6 +13,7 @@ namespace {
 using Json = Metrics::Json;
 
 constexpr std::size_t longestText = 400;
+constexpr std::size_t longestTile = 24;
 
 std::string titleOf(std::string name) {
   std::ranges::replace(name, '_', ' ');
@@ -107,7 +108,7 @@ std::string Page::text(const Options &options, const Metrics &metrics) const {
   Html pictures;
   Html tables;
   for (const auto &[name, figure] : metrics.allFigures().items()) {
-    if (!figure.is_array())
+    if (!figure.is_array() && textOf(figure).size() <= longestTile)
       tiles += html("<p><span>{}</span><b>{}</b></p>\n", titleOf(name), textOf(figure));
     else if (!hasView(name))
       pictures += card({name, "", plainView(figure)});

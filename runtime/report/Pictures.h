@@ -27,13 +27,13 @@ struct Axis {
 
 /// About the width of a character in a picture, which is all that can be known without its font.
 inline constexpr double characterWidth = 6.8;
-/// The most characters of a name that a tooltip gives.
-inline constexpr std::size_t longestTooltip = 60;
+/// The most characters of a name in a tooltip, or beside a bar.
+inline constexpr std::size_t longestName = 60;
 
 /// A line for each column of `y`, against the vector `x`.
 Html lineChart(const Matrix &x, const Matrix &y, std::string_view xTitle, const Names &lines);
 
-Html heatMap(const Matrix &values, const Axis &rows, const Axis &columns);
+Html heatMap(const Matrix &values, const Axis &rowAxis, const Axis &columnAxis);
 
 /// Points of the unit ball, with a geodesic for each link from one of `src` to one of `dst`.
 Html poincareDisk(const Matrix &points, const Names &names, std::span<const std::int32_t> src,

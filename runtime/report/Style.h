@@ -33,7 +33,7 @@ footer { margin-top: 2rem }
 footer, figcaption p, .note, .legend, .tiles span, dt, th { color: var(--soft); font-size: .85rem }
 
 .tiles, .cards { display: grid; gap: .8rem }
-.tiles { grid-template-columns: repeat(auto-fill, minmax(10.5rem, 1fr)) }
+.tiles { grid-template-columns: repeat(auto-fill, minmax(10rem, 1fr)) }
 .cards { grid-template-columns: repeat(auto-fill, minmax(min(28rem, 100%), 1fr)) }
 .curves { grid-template-columns: repeat(auto-fill, minmax(min(20rem, 100%), 1fr)) }
 .tiles p, figure, dl {

@@ -7,11 +7,14 @@ The words after a fence say how:
     winnow continued  Add it to the spec before.
     winnow file=NAME  Give it that name. If it exports kernels, make a library instead of running.
     c, cpp            Link it with the last library, and run it.
+    python            Run it. It can be `continued` too.
+    python needs=NAME Run it only where that module is installed.
     ... excerpt=PATH  It is part of that file, which has tests of its own.
     output            What the code before prints. `...` stands for anything within a line.
     error             The code before fails, and says this.
 """
 
+import importlib.util
 import re
 import subprocess
 import sys
@@ -44,7 +47,7 @@ def read_snippets(page):
             snippets[-1].output += match[2]
         elif language == "error":
             snippets[-1].error += match[2]
-        elif language == "winnow" or language in COMPILERS or "excerpt" in options:
+        elif language in ("winnow", "python") or language in COMPILERS or "excerpt" in options:
             line = text.count("\n", 0, match.start()) + 1
             snippets.append(Snippet(f"{page}:{line}", language, options, match[2]))
     return snippets
@@ -57,6 +60,8 @@ class Checker:
 
     def commands(self, snippet):
         source = Path(snippet.options.get("file", "snippet.wn"))
+        if snippet.language == "python":
+            return [[sys.executable, "-c", snippet.code]]
         if snippet.language in COMPILERS:
             source = source.with_suffix(f".{snippet.language}")
         source.write_text(snippet.code)
@@ -75,6 +80,8 @@ class Checker:
         """What is wrong with the snippet, if anything."""
         if path := snippet.options.get("excerpt"):
             return None if snippet.code in (self.root / path).read_text() else f"not in {path}"
+        if (module := snippet.options.get("needs")) and not importlib.util.find_spec(module):
+            return None
         for command in self.commands(snippet):
             done = subprocess.run(command, capture_output=True, text=True, check=False)
             if done.returncode != (1 if snippet.error else 0):
