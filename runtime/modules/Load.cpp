@@ -29,8 +29,8 @@ const void *findModule(std::string_view name, std::string_view purpose) {
   void *library = openModule(name);
   const void *module = library ? dlsym(library, std::format("winnow_{}", name).c_str()) : nullptr;
   if (!module)
-    fail("{} need a part of Winnow that cannot be loaded ({}); install Winnow, and add its folder "
-         "lib/winnow to LD_LIBRARY_PATH",
+    fail("{} need a part of Winnow that cannot be loaded ({}); add the folder that has that file "
+         "to LD_LIBRARY_PATH. Winnow's own are in lib/winnow of an installation",
          purpose, dlerror());
   return module;
 }

@@ -59,6 +59,15 @@ def test_nothing_is_copied(step, tensors):
     assert call.results().gradient.unsafe_buffer_pointer() == call.outputs["gradient"].ctypes.data
 
 
+def test_a_label_model_takes_and_gives_either_kind(random):
+    votes = random.integers(-1, 2, (50, 3), np.int32)
+    model = winnow.LabelModel(2, "majority_vote(votes)").fit(torch.tensor(votes))
+    labels = model.predict(jax.numpy.array(votes))
+    assert isinstance(model.accuracy, torch.Tensor)
+    assert isinstance(labels, jax.Array)
+    assert_allclose(labels, (votes == 1).sum(1) > (votes == 0).sum(1))
+
+
 def test_what_jax_cannot_lend(step, random):
     z, y = map(jax.numpy.array, batch(random, 40, 7))
     with pytest.raises(winnow.ArgumentError, match="cannot be written"):
@@ -114,6 +123,8 @@ def test_a_gradient_is_never_silently_lost_or_stale(kernels, tensors):
     soft = soft.detach().roll(1, 0)
     loss(z, soft, scale=3).backward()
     torch.testing.assert_close(z.grad, 3 * (z.softmax(1) - soft) / len(z))
+    with pytest.raises(winnow.ArgumentError, match="no second derivative"):
+        torch.autograd.grad(loss(z, soft, scale=1), z, create_graph=True)
     value = loss(z, soft, scale=1)
     soft.zero_()
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):

@@ -37,8 +37,8 @@ class Framework:
         array = np.empty(shape, TYPE_NAMES[element])
         return array, runtime.view(array.__dlpack__())
 
-    def adopt(self, written: Any) -> Any:
-        """What `allocate` gave, as the caller gets it once the kernel has run."""
+    def adopt(self, written: list[Any]) -> Any:
+        """What `allocate` gave, as the caller gets them once the kernel has run."""
         return written
 
 
@@ -89,7 +89,7 @@ class Jax(Framework):
         view.type = ELEMENTS.index(element)
         return array, view
 
-    def adopt(self, written: Any) -> Any:
+    def adopt(self, written: list[Any]) -> Any:
         return self.jax.device_put(written, self.jax.devices("cpu")[0])
 
 

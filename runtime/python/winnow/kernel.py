@@ -56,10 +56,8 @@ class Call:
     def results(self) -> SimpleNamespace:
         """Makes the call, and gives the outputs by name, as arrays of the caller's framework."""
         self()
-        adopt = self.framework.adopt
-        return SimpleNamespace(
-            **{name: adopt(array) for name, array in self.outputs.items() if array is not None}
-        )
+        arrays = self.framework.adopt(list(self.outputs.values()))
+        return SimpleNamespace(**dict(zip(self.outputs, arrays, strict=True)))
 
 
 class Kernel:

@@ -1,4 +1,4 @@
-# mypy: allow-subclassing-any, allow-untyped-decorators, disable-error-code="import-not-found"
+# mypy: allow-subclassing-any, disable-error-code="import-not-found"
 """A kernel with `minimize` as a loss that PyTorch can differentiate."""
 
 from types import SimpleNamespace
@@ -68,8 +68,11 @@ class _Function(torch.autograd.Function):
         return sum(rest, first)
 
     @staticmethod
-    @torch.autograd.function.once_differentiable
     def backward(context: Any, upstream: torch.Tensor) -> tuple[torch.Tensor | None, ...]:
+        if torch.is_grad_enabled():
+            raise ArgumentError(
+                "a kernel has no second derivative, so `create_graph` cannot be used"
+            )
         loss, saved, scale = context.loss, context.saved_tensors, upstream.item()
         # PyTorch may keep these and add to them, so they are given away only once.
         gradients, context.gradients = context.gradients, None
