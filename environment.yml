@@ -21,6 +21,7 @@ dependencies:
   - zlib
   - libarrow
   - libparquet
+  - libzip
   - re2
   - cli11
   - cuda-cudart-dev_linux-64=12.4  # only for cuda.h; drivers are loaded at run time

@@ -38,7 +38,8 @@ void collect(Evaluator &e, const std::string &path, const Object &value,
   if (record != nullptr && record->column) {
     e.fail("a table cannot be written whole; name its columns, as in `{{ id: table.id }`");
   } else if (record != nullptr && isHeaded(*record)) {
-    collect(e, path, e.toArray(record->values.front()), columns);
+    const Object &values = record->values.front();
+    collect(e, path, isTextual(values) ? values : e.toArray(values), columns);
     columns.back().headings = e.materialize(toElements(e, record->values.back()));
   } else if (record != nullptr) {
     for (auto [name, field] : llvm::zip(record->names, record->values))

@@ -4,6 +4,7 @@ find_package(Parquet REQUIRED CONFIG)
 find_package(re2 REQUIRED CONFIG)
 find_library(WINNOW_GMP gmp REQUIRED)
 find_library(WINNOW_MPFR mpfr REQUIRED)
+find_library(WINNOW_ZIP zip REQUIRED)
 find_library(WINNOW_MPI mpi REQUIRED)
 find_path(WINNOW_MPI_INCLUDE_DIR mpi.h REQUIRED)
 
@@ -20,6 +21,7 @@ function(winnow_add_module name)
   target_link_libraries(winnow_${name} PRIVATE ${module_LIBRARIES})
 endfunction()
 
+winnow_add_module(archives SOURCES Archives.cpp LIBRARIES "${WINNOW_ZIP}")
 winnow_add_module(big_floats
   SOURCES BigFloats.cpp
   LIBRARIES winnow_boost "${WINNOW_MPFR}" "${WINNOW_GMP}")

@@ -1,7 +1,6 @@
 // Hands each call of generated code to the part that does the work, and lets no exception back.
 #include "runtime/program/Abi.h"
 
-#include "runtime/program/ArrayReader.h"
 #include "runtime/program/Cluster.h"
 #include "runtime/program/Elements.h"
 #include "runtime/program/Format.h"
@@ -17,13 +16,6 @@ namespace winnow::runtime {
 namespace {
 
 constexpr int reportedDigits = 6;
-
-WinnowStatus read(WinnowContext *context, const char *path, WinnowType type, int rank,
-                  Tensor *tensor) {
-  return guarded(context, [&](Program &) {
-    ArrayReader(InputFile(path), rank).readAll(*context, type, *tensor);
-  });
-}
 
 void printLine(Program &program, const std::string &line) {
   if (!cluster().isFirst())
@@ -75,20 +67,6 @@ WinnowStatus winnow_text_equal(WinnowContext * /*context*/, const char *a, const
                                std::int32_t *equal) {
   *equal = static_cast<std::int32_t>(std::strcmp(a, b) == 0);
   return WINNOW_OK;
-}
-
-WinnowStatus winnow_read_matrix(WinnowContext *context, const char *path, WinnowType type,
-                                Tensor *matrix) {
-  return read(context, path, type, 2, matrix);
-}
-
-WinnowStatus winnow_read_vector(WinnowContext *context, const char *path, WinnowType type,
-                                Tensor *vector) {
-  return read(context, path, type, 1, vector);
-}
-
-WinnowStatus winnow_read_integers(WinnowContext *context, const char *path, Tensor *vector) {
-  return read(context, path, WINNOW_I32, 1, vector);
 }
 
 WinnowStatus winnow_add_column(WinnowContext *context, const char *name, const Tensor *column) {

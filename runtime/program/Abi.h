@@ -20,14 +20,6 @@ WinnowStatus winnow_join_path(WinnowContext *, const char *folder, const char *n
                               const char **path);
 WinnowStatus winnow_text_equal(WinnowContext *, const char *a, const char *b, std::int32_t *equal);
 
-/// Readers of NPY and IDX files, gzipped or not. All refuse NaN and infinite values by row.
-/// A matrix has one row per example, and the file's other axes are flattened into its columns.
-/// `type` is f32 or f64.
-WinnowStatus winnow_read_matrix(WinnowContext *, const char *path, WinnowType type, Tensor *matrix);
-WinnowStatus winnow_read_vector(WinnowContext *, const char *path, WinnowType type, Tensor *vector);
-/// One whole number per row, as i32.
-WinnowStatus winnow_read_integers(WinnowContext *, const char *path, Tensor *vector);
-
 /// A table is given column by column, then written in the format that the path's ending says.
 /// In CSV a matrix becomes the columns `name_0`, `name_1`, ...; NPY takes one array of any rank.
 WinnowStatus winnow_add_column(WinnowContext *, const char *name, const Tensor *column);

@@ -103,8 +103,6 @@ ArrayHeader readArrayHeader(InputFile &file) {
     fail("{}: the file is {}", file.path(), file.wasCutShort() ? "truncated" : "empty");
   if (signature == npyMagic.substr(0, signatureBytes))
     return NpyDictionary(file).header();
-  if (signature.starts_with("PK"))
-    fail("{}: the file is a zip archive, such as NPZ; save one array with numpy.save", file.path());
 
   // IDX starts with two zeros, a code for the type, and the rank.
   const std::map<char, const char *> idxTypes{{0x08, "u1"}, {0x09, "i1"}, {0x0B, "i2"},

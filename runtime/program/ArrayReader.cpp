@@ -57,7 +57,10 @@ bool surelyFit(std::span<const Source> values) {
 } // namespace
 
 ArrayReader::ArrayReader(InputFile input, int rank, Gaps gaps)
-    : file(std::move(input)), header(readArrayHeader(file)), rank(rank), gaps(gaps) {
+    : ArrayReader(readArrayHeader(input), std::move(input), rank, gaps) {}
+
+ArrayReader::ArrayReader(ArrayHeader description, InputFile &&input, int rank, Gaps gaps)
+    : file(std::move(input)), header(std::move(description)), rank(rank), gaps(gaps) {
   const std::span<const std::int64_t> shape = header.shape;
   if (shape.empty())
     fail("{}: the file holds a single number, not one row per example", file.path());
@@ -75,6 +78,9 @@ ArrayReader::ArrayReader(InputFile input, int rank, Gaps gaps)
     fail("{}: the file should hold one number per row, but its shape is {}", file.path(),
          shapeText());
   visitType(header.type, [&](auto zero) { width = sizeof zero; });
+  if (header.type == "O")
+    fail("{}: the file holds pickled Python objects; convert them with `astype` before saving",
+         file.path());
   if (width == 0)
     fail("{}: the file holds NumPy's type `{}`, which is not a real number", file.path(),
          header.type);

@@ -29,6 +29,8 @@ public:
 
   /// `rank` is 1, for one number per row, or 2.
   ArrayReader(InputFile input, int rank, Gaps gaps = Gaps::Refused);
+  /// Likewise, once the header has been read.
+  ArrayReader(ArrayHeader description, InputFile &&input, int rank, Gaps gaps = Gaps::Refused);
 
   [[nodiscard]] std::size_t rowCount() const { return wanted.end - wanted.first; }
   [[nodiscard]] std::size_t columnCount() const { return columns; }

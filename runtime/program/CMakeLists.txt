@@ -16,6 +16,7 @@ add_library(winnow_program STATIC
   InputLog.cpp
   Main.cpp
   Metrics.cpp
+  Npz.cpp
   Options.cpp
   OutputFile.cpp
   OutputTable.cpp
@@ -24,7 +25,8 @@ add_library(winnow_program STATIC
   Progress.cpp
   Safetensors.cpp
   SavingAbi.cpp
-  Shuffle.cpp)
+  Shuffle.cpp
+  TextArray.cpp)
 set_target_properties(winnow_program PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${WINNOW_LIB_DIR}")
 target_include_directories(winnow_program SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_options(winnow_program PRIVATE -ffunction-sections -fdata-sections)

@@ -97,6 +97,10 @@ private:
   std::size_t lineStart = 0;
 };
 
+std::string headingOf(const std::string &matrix, const std::string &column) {
+  return column.empty() ? matrix : matrix + '_' + column;
+}
+
 CsvText linesOf(const OutputColumns &columns, const TextStore &texts, Range rows) {
   CsvText csv;
   for (std::size_t row = rows.first; row < rows.end(); ++row) {
@@ -125,7 +129,7 @@ std::string csvHeading(const OutputColumns &columns) {
       csv.addText(name);
     else
       for (std::ptrdiff_t index = 0; index < values.rowStride(); ++index)
-        csv.addText(name + '_' + (headings.empty() ? std::to_string(index) : headings[index]));
+        csv.addText(headingOf(name, headings.empty() ? std::to_string(index) : headings[index]));
   }
   csv.endLine();
   return std::string(csv.text());

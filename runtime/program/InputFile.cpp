@@ -2,6 +2,7 @@
 
 #include "runtime/program/Failure.h"
 #include "runtime/program/InputLog.h"
+#include "runtime/program/Npz.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -17,17 +18,24 @@ namespace {
 
 constexpr unsigned bufferBytes = 1U << 17;
 
+int openPart(const FilePart &part) {
+  const std::optional<NpzArray> array = NpzArray::at(part.path);
+  logInput(array ? array->archive : part.path, part.rows ? Identity::Size : Identity::Contents);
+  return array ? array->extract() : open(part.path.c_str(), O_RDONLY | O_CLOEXEC);
+}
+
 } // namespace
 
 InputFile::InputFile(const std::string &name)
-    : part(FilePart::named(name)), descriptor(open(path().c_str(), O_RDONLY | O_CLOEXEC)),
+    : part(FilePart::named(name)), descriptor(openPart(part)),
       file(gzdopen(descriptor, "rb"), gzclose) {
   struct stat status{};
   if (!file || fstat(descriptor, &status) != 0)
     refuse();
-  logInput(path(), rows() ? Identity::Size : Identity::Contents);
   gzbuffer(file.get(), bufferBytes);
-  if (S_ISREG(status.st_mode) && status.st_size > 0 && gzdirect(file.get()) != 0)
+  // An array of an archive is extracted whole, so it must not be read a few rows at a time.
+  if (S_ISREG(status.st_mode) && status.st_size > 0 && gzdirect(file.get()) != 0 &&
+      !NpzArray::at(path()))
     size = status.st_size;
 }
 

@@ -17,7 +17,7 @@ namespace winnow::runtime {
 
 class InputFile {
 public:
-  /// `name` is a path, or the name of a `FilePart`.
+  /// `name` is a path, or the name of a `FilePart` or of an `NpzArray`.
   explicit InputFile(const std::string &name);
 
   /// Fills as much of `buffer` as the file has left, and says how much that was.
@@ -31,7 +31,7 @@ public:
   /// Whether a gzipped file ended before its checksum.
   [[nodiscard]] bool wasCutShort() const { return cutShort; }
 
-  /// Whether `readAhead` works, which it does not for a pipe or a gzipped file.
+  /// Whether `readAhead` works, which it does not for a pipe, a gzipped file or NPZ.
   [[nodiscard]] bool isSeekable() const { return size.has_value(); }
   /// Like `read`, but `distance` bytes further on, and without moving. Threads may share the file.
   [[nodiscard]] std::size_t readAhead(std::size_t distance, std::span<char> buffer) const;

@@ -8,6 +8,7 @@
 #include "runtime/tables/GraphFiles.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Numbers.h"
+#include "runtime/tables/Roles.h"
 #include "runtime/tables/VoteFiles.h"
 
 namespace winnow::runtime {
@@ -32,6 +33,8 @@ WinnowStatus winnow_read_columns(WinnowContext *context, const char *path, const
       wanted.push_back({name});
     const auto table = std::make_shared<Table>(InputFile(path), wanted);
     table->dropEmptyRows();
+    if (!table->names().empty() && isNamedAsIds(table->names().front()))
+      table->refuseTotals(0);
     *first = 0;
     *rows = static_cast<std::int32_t>(table->rowCount());
     for (const Synonyms &name : wanted) {

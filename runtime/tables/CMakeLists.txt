@@ -3,9 +3,12 @@ target_sources(winnow_program PRIVATE
   Ballots.cpp
   ClassCoding.cpp
   Conllu.cpp
+  ExampleAbi.cpp
+  FeatureFiles.cpp
   Gold.cpp
   GraphFiles.cpp
   Ids.cpp
+  LabelFiles.cpp
   LabelMatrix.cpp
   Layout.cpp
   Numbers.cpp

@@ -42,7 +42,7 @@ bool isMissing(std::string_view cell) {
 
 ClassCoding::ClassCoding(const TextStore &store, std::span<const TextId> known,
                          std::string_view abstain)
-    : abstain(keyOf(abstain)), hasNames(!known.empty() && known.front() >= 0) {
+    : abstain(keyOf(abstain)), hasNames(areNames(known)) {
   setNames(store.strings(known));
 }
 

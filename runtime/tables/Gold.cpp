@@ -65,8 +65,8 @@ std::vector<std::int32_t> byItem(const Table &table, std::size_t column,
     sharesItems |= number.has_value();
   }
   if (!sharesItems)
-    fail("{}: none of its items, such as {}, is among those of the votes, such as {}", table.path(),
-         formatName(ids.texts().front()), formatName(items.front()));
+    fail("{}: none of its items, such as {}, is among those to be labelled, such as {}",
+         table.path(), formatName(ids.texts().front()), formatName(items.front()));
   return gold;
 }
 

@@ -4,6 +4,7 @@
 #include "runtime/program/Format.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Numbers.h"
+#include "runtime/tables/Roles.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
@@ -15,7 +16,7 @@ namespace {
 using SharedTable = std::shared_ptr<Table>;
 
 SharedTable open(const std::string &path, std::span<const Synonyms> wanted, Table::Header header) {
-  auto table = std::make_shared<Table>(InputFile(path), wanted, header);
+  auto table = std::make_shared<Table>(InputFile(path), wanted, header, Table::Style::Commented);
   table->dropEmptyRows();
   return table;
 }
@@ -47,7 +48,7 @@ std::size_t columnFor(const Table &table, std::span<const Synonyms> wanted, std:
 void requireWidth(const Table &table, std::size_t least, std::size_t most, std::string_view form) {
   const std::size_t width = table.names().size();
   if (!table.hasHeader() && (width < least || width > most))
-    fail("{}: each row must hold {}, with commas or tabs between them, but there {} {}",
+    fail("{}: each row must hold {}, with commas, tabs or spaces between them, but there {} {}",
          table.path(), form, width == 1 ? "is" : "are",
          width == 1 ? "one column" : std::format("{} columns", width));
 }
@@ -104,8 +105,11 @@ DistanceFile readDistances(const std::string &path, TextStore &store) {
     return {};
   const SharedTable table = open(path, {}, Table::Header::UnlessAllNumbers);
   const std::size_t count = table->rowCount();
-  const std::size_t first = table->hasHeader() && table->names().size() == count + 1 ? 1 : 0;
-  const std::span<const std::string> headings = std::span(table->names()).subspan(first);
+  std::span<const std::string> headings = table->names();
+  while (headings.size() > 1 && isUnused(*table, headings.size() - 1))
+    headings = headings.first(headings.size() - 1);
+  const std::size_t first = table->hasHeader() && headings.size() == count + 1 ? 1 : 0;
+  headings = headings.subspan(first);
   if (headings.size() != count)
     fail("{}: a table of distances must be square, but it has {} rows and {} columns", path, count,
          headings.size());

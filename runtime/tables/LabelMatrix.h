@@ -93,6 +93,8 @@ private:
 
 /// Whether a file that has not been read from is NPY.
 inline bool isNpy(InputFile &file) { return file.continuesWith('\x93'); }
+/// Likewise for NPY or IDX.
+inline bool isArray(InputFile &file) { return isNpy(file) || file.continuesWith('\0'); }
 
 } // namespace winnow::runtime
 

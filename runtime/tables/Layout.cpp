@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 #include <tuple>
+#include <utility>
 
 namespace winnow::runtime {
 namespace {
@@ -48,7 +49,7 @@ public:
     if (width > 0 && (width < names.size() ? isBlank(std::span(names).subspan(width))
                                            : !isUsed(names.size(), width, header)))
       names.resize(width);
-    return {delimiter, row.number, std::move(names), row.rest, isNamed};
+    return {delimiter, row.number, std::move(names), row.rest, isNamed, row.isPadded};
   }
 
 private:
@@ -132,8 +133,10 @@ bool RowWalker::next() {
   cells.clear();
   if (rest.front() != '\r' && rest.front() != '\n') {
     cells.push_back(takeCell());
+    isPadded = rest.starts_with(delimiter);
     while (rest.starts_with(delimiter)) {
       rest.remove_prefix(1);
+      isPadded &= rest.starts_with(' ');
       cells.push_back(takeCell());
     }
   }
@@ -150,6 +153,27 @@ Layout findLayout(std::string_view text, std::span<const Synonyms> wanted) {
   for (const char delimiter : {',', '\t', ';', '|'})
     samples.emplace_back(text, delimiter, wanted);
   return std::ranges::max_element(samples, {}, &Sample::merit)->layout();
+}
+
+std::string withoutComments(std::string_view text) {
+  std::string lines;
+  for (; text.starts_with('#') || text.starts_with('%'); lines += '\n')
+    text.remove_prefix(std::min(text.find('\n'), text.size() - 1) + 1);
+  return lines.append(text);
+}
+
+std::string withTabsForSpaces(std::string_view text) {
+  std::string tabbed;
+  bool isInGap = false;
+  for (const char byte : text) {
+    const bool wasInGap = std::exchange(isInGap, byte == ' ' || byte == '\t');
+    if (isInGap)
+      continue;
+    if (wasInGap && byte != '\r' && byte != '\n' && !tabbed.empty() && tabbed.back() != '\n')
+      tabbed += '\t';
+    tabbed += byte;
+  }
+  return tabbed;
 }
 
 } // namespace winnow::runtime

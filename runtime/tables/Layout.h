@@ -27,6 +27,7 @@ public:
   std::vector<std::string> cells; ///< Trimmed. An empty line has none.
   std::size_t number = 0;         ///< Counted from 1.
   bool hasOpenQuote = false;
+  bool isPadded = false; ///< It has delimiters, and a space follows each.
   std::string_view rest; ///< What follows this row.
 
 private:
@@ -41,11 +42,17 @@ struct Layout {
   std::vector<std::string> names; ///< One for each cell of a row, and perhaps empty.
   std::string_view body;
   bool namesWanted = false;
+  bool isPadded = false; ///< A space follows each delimiter of the header.
 };
 
 /// The header is the first row that names all of `wanted`. Failing that, it is the first with a
 /// name above each column in use, but for the first, which may be an index.
 Layout findLayout(std::string_view text, std::span<const Synonyms> wanted);
+
+/// `text` with its lines that start with `#` or `%` emptied, as far as those are at its top.
+std::string withoutComments(std::string_view text);
+/// `text` with a tab for each run of spaces or tabs inside a line.
+std::string withTabsForSpaces(std::string_view text);
 
 } // namespace winnow::runtime
 

@@ -29,31 +29,39 @@ bool mayGroupThousands(std::string_view cell, double number) {
 } // namespace
 
 void readNumbers(const TextStore &store, std::span<const TextId> cells, std::span<double> numbers) {
+  Commas commas;
+  readNumbers(store, cells, numbers, commas);
+  commas.requireClear();
+}
+
+void Commas::requireClear() const {
+  if (!doubt.empty() && !markDecimals)
+    fail("{}, whose comma may mark decimals or thousands; write numbers without commas", doubt);
+}
+
+void readNumbers(const TextStore &store, std::span<const TextId> cells, std::span<double> numbers,
+                 Commas &commas) {
   inParallel(cells.size(), cellsPerTask, [&](Range range) {
     TextStore::Digits digits;
     for (std::size_t index = range.first; index < range.end(); ++index)
       numbers[index] = parseNumber(store.view(cells[index], digits)).value_or(missing);
   });
 
-  std::optional<TextId> doubtful;
-  bool hasDecimalCommas = false;
   for (std::size_t index = 0; index < cells.size(); ++index) {
     if (!std::isnan(numbers[index]))
       continue;
     const std::string cell = store.string(cells[index]);
     if (const std::optional<double> number = parseWithComma(cell)) {
       numbers[index] = *number;
-      hasDecimalCommas |= !mayGroupThousands(cell, *number);
-      doubtful = doubtful.value_or(cells[index]);
+      commas.markDecimals |= !mayGroupThousands(cell, *number);
+      if (commas.doubt.empty())
+        commas.doubt = std::format("{} holds {}", store.placeOf(cells[index]), formatName(cell));
     } else if (const std::string word = fold(cell); word == "true" || word == "false") {
       numbers[index] = word == "true" ? 1 : 0;
     } else if (!isMissing(cell)) {
       fail("{} holds {}, which is not a number", store.placeOf(cells[index]), formatName(cell));
     }
   }
-  if (doubtful && !hasDecimalCommas)
-    fail("{} holds {}, whose comma may mark decimals or thousands; write numbers without commas",
-         store.placeOf(*doubtful), formatName(store.string(*doubtful)));
 }
 
 } // namespace winnow::runtime

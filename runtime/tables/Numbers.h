@@ -6,9 +6,19 @@
 
 namespace winnow::runtime {
 
-/// A missing value is NaN. A comma is a decimal mark if some cell shows that it cannot be one for
-/// thousands.
+/// A comma is a decimal mark if some cell shows that it cannot be one for thousands.
+struct Commas {
+  void requireClear() const;
+
+  std::string doubt; ///< The place and the text of the first cell with a comma.
+  bool markDecimals = false;
+};
+
+/// A missing value is NaN.
 void readNumbers(const TextStore &store, std::span<const TextId> cells, std::span<double> numbers);
+/// Likewise for one column of several, which settle together what their commas mean.
+void readNumbers(const TextStore &store, std::span<const TextId> cells, std::span<double> numbers,
+                 Commas &commas);
 
 } // namespace winnow::runtime
 

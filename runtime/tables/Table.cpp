@@ -4,6 +4,7 @@
 #include "runtime/modules/Load.h"
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/tables/ClassCoding.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
@@ -27,21 +28,41 @@ void requireUtf8(std::string_view text, const std::string &path) {
   fail("{}: line {} is not valid UTF-8; save the file with that encoding", path, line);
 }
 
-/// Whether a first row is data, and so the header is missing. pandas numbers its columns from 0,
-/// which is taken for a header unless it could be an item, a worker and a label.
-bool holdsData(std::span<const std::string> names) {
-  bool countsUp = names.size() > 3;
-  for (std::size_t column = 0; column < names.size(); ++column) {
-    if (!parseNumber(names[column]))
+/// Whether columns are numbered from 0, as pandas does.
+bool countsUp(std::span<const std::string> names) {
+  for (std::size_t column = 0; column < names.size(); ++column)
+    if (names[column] != std::to_string(column))
       return false;
-    countsUp &= names[column] == std::to_string(column);
-  }
-  return !countsUp;
+  return true;
+}
+
+/// Whether a first row is data, and so the header is missing. One that counts up is taken for a
+/// header unless it could be an item, a worker and a label.
+bool holdsData(std::span<const std::string> names) {
+  return std::ranges::all_of(names, [](const std::string &name) { return !!parseNumber(name); }) &&
+         (names.size() <= 3 || !countsUp(names));
+}
+
+bool isNumber(std::string cell) {
+  std::ranges::replace(cell, ',', '.');
+  return parseNumber(cell).has_value();
+}
+
+/// Whether the first row of a table of numbers is one of them, and not pandas's count of the
+/// columns.
+bool startsWithData(const Layout &layout) {
+  const bool hasIndex = layout.names.front().empty();
+  const auto cells = std::span(layout.names).subspan(hasIndex ? 1 : 0);
+  // Above fractions, even two or three counted columns cannot be a row of data.
+  const bool hasFractions = layout.body.find('.') < layout.body.find('\n');
+  if (countsUp(cells) && (hasIndex || cells.size() > (hasFractions ? 1 : 3)))
+    return false;
+  return std::ranges::all_of(cells, [](const auto &x) { return isNumber(x) || isMissing(x); });
 }
 
 } // namespace
 
-Table::Table(InputFile input, std::span<const Synonyms> wanted, Header header)
+Table::Table(InputFile input, std::span<const Synonyms> wanted, Header header, Style style)
     : file(std::move(input)) {
   std::string_view bytes = file.contents();
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x93NUMPY"))
@@ -64,7 +85,7 @@ Table::Table(InputFile input, std::span<const Synonyms> wanted, Header header)
     encoded.format = start.starts_with('{') ? Format::JsonLines : Format::Delimited;
   }
   if (encoded.format == Format::Delimited)
-    findHeader(bytes, wanted, header);
+    findHeader(restyle(bytes, wanted, style), wanted, header);
 
   decoded.reset(tableModule().decode(encoded));
   if (!decoded)
@@ -90,6 +111,21 @@ Table::Table(InputFile input, std::span<const Synonyms> wanted, Header header)
     checkRows();
 }
 
+std::string_view Table::restyle(std::string_view text, std::span<const Synonyms> wanted,
+                                Style style) {
+  if (style == Style::Spreadsheet)
+    return text;
+  // A header may start with `#` too.
+  if (style == Style::Commented && (text.starts_with('#') || text.starts_with('%')) &&
+      !findLayout(text, wanted).namesWanted)
+    text = restyled = withoutComments(text);
+  const Layout found = findLayout(text, wanted);
+  RowWalker row(trim(found.body), ',');
+  if (found.names.size() != 1 || !row.next() || row.cells.front().find(' ') == std::string::npos)
+    return text;
+  return restyled = withTabsForSpaces(text);
+}
+
 void Table::findHeader(std::string_view text, std::span<const Synonyms> wanted, Header header) {
   layout = findLayout(text, wanted);
   if (layout.headerRow == 0)
@@ -97,14 +133,11 @@ void Table::findHeader(std::string_view text, std::span<const Synonyms> wanted, 
   if (layout.names.front().starts_with("{\""))
     fail("{}: row {} is JSON, but the rows above it are not; remove those", path(),
          layout.headerRow);
-  const auto isNumber = [](std::string name) {
-    std::ranges::replace(name, ',', '.');
-    return parseNumber(name).has_value();
-  };
   if (header == Header::Always && holdsData(layout.names))
     fail("{}: row {} holds only numbers; put a row with the columns' names above it", path(),
          layout.headerRow);
   if ((header == Header::UnlessAllNumbers && std::ranges::all_of(layout.names, isNumber)) ||
+      (header == Header::UnlessData && startsWithData(layout)) ||
       (header == Header::IfAsWanted && !layout.namesWanted)) {
     layout.headerRow = 0;
     layout.body = text;
@@ -189,6 +222,15 @@ bool Table::dropEmptyRows() {
   return true;
 }
 
+void Table::refuseTotals(std::size_t column) const {
+  if (encoded.format != Format::Delimited || countNames() < 2)
+    return;
+  std::string_view last;
+  read(column, {0, rowCount() - 1, 1}, {&last, 1});
+  if (fold(last) == "total")
+    fail("{} starts a row of totals; remove it", placeOf(rowCount() - 1, column));
+}
+
 bool Table::hasGaps() const {
   const std::size_t full = countNames();
   return std::ranges::any_of(countFilled(full),
@@ -210,6 +252,8 @@ void Table::read(std::size_t column, Range rows, std::span<std::string_view> cel
       chunk = std::ranges::upper_bound(starts, row) - starts.begin() - 1;
     cells[index] = chunks[chunk][row - starts[chunk]];
   }
+  if (layout.isPadded)
+    std::ranges::transform(cells.first(rows.count), cells.begin(), trim);
 }
 
 std::vector<std::string_view> Table::read(std::size_t column) const {

@@ -15,10 +15,22 @@ inline constexpr std::string_view parquetMark = "PAR1";
 class Table {
 public:
   /// When delimited text has a header. Without one, its columns are called 1, 2, ...
-  enum class Header : std::uint8_t { Always, UnlessAllNumbers, IfAsWanted };
+  enum class Header : std::uint8_t {
+    Always,
+    UnlessAllNumbers,
+    UnlessData, ///< Likewise, but the 0, 1, ... that pandas writes are a header.
+    IfAsWanted,
+  };
+  /// What delimited text may have that a spreadsheet's does not. Each allows what comes before it.
+  enum class Style : std::uint8_t {
+    Spreadsheet,
+    Spaced,    ///< Spaces between cells, if it has no other delimiter.
+    Commented, ///< Lines at its top that start with `#` or `%`.
+  };
 
   /// `wanted` helps to find the header. The table need not have those columns.
-  Table(InputFile input, std::span<const Synonyms> wanted, Header header = Header::Always);
+  Table(InputFile input, std::span<const Synonyms> wanted, Header header = Header::Always,
+        Style style = Style::Spreadsheet);
 
   [[nodiscard]] const std::string &path() const { return file.path(); }
   [[nodiscard]] std::size_t rowCount() const { return kept.empty() ? starts.back() : kept.size(); }
@@ -37,6 +49,8 @@ public:
   /// Says whether there were any.
   bool dropEmptyRows();
   void restoreRows() { kept.clear(); }
+  /// Refuses a spreadsheet whose last row has `Total` in this column.
+  void refuseTotals(std::size_t column) const;
   /// Whether a row that is not empty lacks a value under some name.
   [[nodiscard]] bool hasGaps() const;
 
@@ -49,6 +63,8 @@ public:
   [[nodiscard]] std::string placeOf(std::size_t row, std::size_t column) const;
 
 private:
+  /// `text`, or a copy as a spreadsheet would have written it.
+  std::string_view restyle(std::string_view text, std::span<const Synonyms> wanted, Style style);
   void findHeader(std::string_view text, std::span<const Synonyms> wanted, Header header);
   void checkRows() const;
   [[nodiscard]] RowWalker walkBody() const;
@@ -57,6 +73,7 @@ private:
   [[nodiscard]] std::size_t countNames() const;
 
   InputFile file;
+  std::string restyled;
   EncodedTable encoded;
   Layout layout;
   std::unique_ptr<DecodedTable> decoded;

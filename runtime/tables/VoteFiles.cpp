@@ -151,8 +151,7 @@ std::vector<TextId> distinctItems(const Table &table, std::size_t column, TextSt
       fail("{} repeats the item {}; a table with a row for each vote needs the columns `item`, "
            "`worker` and `label`",
            table.placeOf(row, column), formatName(ids.distinct.texts()[ids.numbers[row]]));
-  if (fold(ids.distinct.texts().back()) == "total")
-    fail("{} starts a row of totals; remove it", table.placeOf(ids.numbers.size() - 1, column));
+  table.refuseTotals(column);
   return store.copy(ids.distinct.texts());
 }
 

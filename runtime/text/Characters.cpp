@@ -20,6 +20,8 @@ locale_t unicode() {
   return locale;
 }
 
+} // namespace
+
 void appendCharacter(std::string &text, char32_t character) {
   if (character < 0x80) {
     text += static_cast<char>(character);
@@ -30,8 +32,6 @@ void appendCharacter(std::string &text, char32_t character) {
   for (int shift = 6 * (trailing - 1); shift >= 0; shift -= 6)
     text += static_cast<char>(0x80 | (character >> shift & 0x3F));
 }
-
-} // namespace
 
 char32_t takeWideCharacter(std::string_view &text) {
   const auto lead = static_cast<unsigned char>(text.front());

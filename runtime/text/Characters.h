@@ -10,6 +10,7 @@ namespace winnow::runtime {
 
 constexpr bool continuesCharacter(char byte) { return (byte & 0xC0) == 0x80; }
 
+void appendCharacter(std::string &text, char32_t character);
 char32_t takeWideCharacter(std::string_view &text);
 /// Removes the first character of `text`, which must have one, and returns it.
 inline char32_t takeCharacter(std::string_view &text) {

@@ -18,6 +18,9 @@ namespace winnow::runtime {
 /// may have different ids.
 using TextId = std::int32_t;
 
+/// Whether `ids` are the names of things, which they are not if those are only numbered.
+inline bool areNames(std::span<const TextId> ids) { return !ids.empty() && ids.front() >= 0; }
+
 class TextStore {
 public:
   using Digits = std::array<char, 12>;

@@ -90,6 +90,14 @@ def write_inputs(folder, rows):
     (folder / FILES["comments"]).write_text("id,text\n1,nice song\n2,please see http://a.bc\n")
     winnow("run", EXAMPLES / "label_model.wn", *flags(votes=folder / FILES["votes"], out=folder))
     write_ballots(folder, random, rows)
+    write_network(folder)
+
+
+def write_network(folder):
+    files = {name: folder / FILES[name] for name in ("features", "labels")}
+    options = flags(**files, test_features=files["features"], epochs=1, judge_epochs=1)
+    winnow("run", EXAMPLES / "unknown_noise.wn", *options, *flags(out=folder / "network"))
+    (folder / "network" / "model.safetensors").rename(folder / "predict-saved.safetensors")
 
 
 def write_ballots(folder, random, rows):

@@ -153,10 +153,10 @@ def test_a_score_that_is_nan_has_no_rank(tmp_path):
 def test_several_lookups_in_one_table_add_their_gradients(tmp_path, random):
     table = random.normal(size=(9, 5))
     few, many = random.integers(9, size=4), random.integers(9, size=(4, 3))
-    lookups = "sum(t[few]) + sum(t[i32(many)] ^ 2) + 3 * sum(t[8 - few])"
+    lookups = "sum(t[few] ^ 2) + sum(t[i32(many)] ^ 2) + sum(t[8 - few] ^ 2)"
     results = {"gradient": f"gradient(fn(t) = {lookups}, table)"}
     expected = np.zeros_like(table)
-    for rows, slope in (few, 1), (many, 2 * table[many]), (8 - few, 3):
-        np.add.at(expected, rows, slope)
+    for rows in few, many, 8 - few:
+        np.add.at(expected, rows, 2 * table[rows])
     computed = evaluate(tmp_path, results, table=table, few=few, many=many)
     np.testing.assert_allclose(computed["gradient"], expected, atol=1e-5)

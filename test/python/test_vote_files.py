@@ -167,7 +167,7 @@ REFUSALS = [
     (npy([[0, 1], [1, 0]])[:-9], None, "the file is truncated"),
     (LONG, "item,label\n7,eggs\n", "gold: row 2, column `label` holds `eggs`, which is not a"),
     (LONG, "item,label\n7,ham\n7,spam\n", "gives the item `7` a second, different label"),
-    (LONG, "item,label\nx,ham\n", "none of its items, such as `x`, is among those of the votes"),
+    (LONG, "item,label\nx,ham\n", "none of its items, such as `x`, is among those to be labelled"),
     (LONG, "label\nham\n", "there are 1 labels for 3 items"),
     (LONG, "label\n-1\n1\n1\n", "give `abstain: 0` if the labels are -1 and +1"),
 ]

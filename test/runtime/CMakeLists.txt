@@ -19,6 +19,9 @@ add_executable(winnow-runtime-tests
   WriteTest.cpp)
 target_link_libraries(winnow-runtime-tests PRIVATE
   winnow_program dlpack::dlpack GTest::gmock ZLIB::ZLIB util)
+# What is not an array is read as a table.
+add_dependencies(winnow-runtime-tests winnow_tables)
+set_target_properties(winnow-runtime-tests PROPERTIES BUILD_RPATH "${WINNOW_LIB_DIR}")
 # Lets the tests count the core's allocations, and make them fail.
 target_link_options(winnow-runtime-tests PRIVATE LINKER:--wrap=aligned_alloc)
 

@@ -1,5 +1,7 @@
 #include "test/runtime/ProgramFixture.h"
 
+#include "runtime/tables/ExampleAbi.h"
+
 #include <zlib.h>
 
 #include <numeric>
@@ -113,8 +115,8 @@ TEST_F(Readers, NameTheRowOfABadValue) {
 
 TEST_F(Readers, RefuseTheWrongKindOfFile) {
   EXPECT_EQ(refusal(readMatrix("")), "the file is empty");
-  EXPECT_EQ(refusal(readMatrix("a,b\n1,2\n")), "the file is neither NPY nor IDX");
-  EXPECT_THAT(refusal(readMatrix("PK\3\4")), HasSubstr("NPZ"));
+  EXPECT_EQ(refusal(readMatrix("\0a,b"s)), "the file is neither NPY nor IDX");
+  EXPECT_THAT(refusal(readMatrix("PK\3\4")), HasSubstr("zip archive"));
   EXPECT_THAT(refusal(readMatrix(npy("<c8", "1,", "12345678"))), HasSubstr("`c8`"));
   EXPECT_THAT(refusal(readMatrix(npy("|u1", "", "1"))), HasSubstr("a single number"));
   EXPECT_THAT(refusal(readMatrix(npy("|u1", "-1,", "1"))), HasSubstr("malformed"));
