@@ -1,6 +1,7 @@
 #include "runtime/modules/Load.h"
 
 #include "runtime/program/Failure.h"
+#include "runtime/program/Formatted.h"
 
 #include <dlfcn.h>
 
@@ -13,7 +14,7 @@ namespace {
 
 void *openModule(std::string_view name) {
   // The version keeps a program from loading a module with another interface.
-  return dlopen(std::format("{}{}-" WINNOW_VERSION ".so", modulePrefix, name).c_str(), RTLD_LAZY);
+  return dlopen(formatted("{}{}-" WINNOW_VERSION ".so", modulePrefix, name).c_str(), RTLD_LAZY);
 }
 
 /// A process has one shared C++ library. A GPU's driver may bring the system's, which can be too
@@ -27,7 +28,7 @@ void *openModule(std::string_view name) {
 
 const void *findModule(std::string_view name, std::string_view purpose) {
   void *library = openModule(name);
-  const void *module = library ? dlsym(library, std::format("winnow_{}", name).c_str()) : nullptr;
+  const void *module = library ? dlsym(library, formatted("winnow_{}", name).c_str()) : nullptr;
   if (!module)
     fail("{} need a part of Winnow that cannot be loaded ({}); add the folder that has that file "
          "to LD_LIBRARY_PATH. Winnow's own are in lib/winnow of an installation",

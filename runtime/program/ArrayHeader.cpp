@@ -1,6 +1,7 @@
 #include "runtime/program/ArrayHeader.h"
 
 #include "runtime/program/Failure.h"
+#include "runtime/program/Formatted.h"
 
 #include <algorithm>
 #include <array>
@@ -62,7 +63,7 @@ private:
   [[noreturn]] void refuse() const { fail("{}: the NPY header is malformed", path); }
 
   [[nodiscard]] std::string_view after(std::string_view key) const {
-    const std::string label = std::format("'{}':", key);
+    const std::string label = formatted("'{}':", key);
     const std::size_t start = text.find(label);
     if (start == std::string::npos)
       refuse();
@@ -119,8 +120,8 @@ std::string npyHeaderFor(const Tensor &tensor) {
   static constexpr std::array types{"|b1", "<i4", "<f4", "<f8"};
   std::string shape;
   for (const std::int32_t extent : tensor.shape())
-    shape += std::format("{},", extent);
-  const std::string dictionary = std::format(
+    shape += formatted("{},", extent);
+  const std::string dictionary = formatted(
       "{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", types.at(tensor.type()), shape);
 
   // After the magic come the version and the length; the whole is padded to a multiple of 64 bytes.
@@ -128,7 +129,7 @@ std::string npyHeaderFor(const Tensor &tensor) {
   const std::size_t length = roundUpToLine(prefix + dictionary.size() + 1) - prefix;
   const std::string versionAndLength{1, 0, static_cast<char>(length),
                                      static_cast<char>(length >> 8)};
-  return std::format("{}{}{:<{}}\n", npyMagic, versionAndLength, dictionary, length - 1);
+  return formatted("{}{}{:<{}}\n", npyMagic, versionAndLength, dictionary, length - 1);
 }
 
 } // namespace winnow::runtime

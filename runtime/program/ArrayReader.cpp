@@ -4,6 +4,7 @@
 #include "runtime/program/Elements.h"
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/program/Formatted.h"
 #include "runtime/program/Parallel.h"
 
 #include <algorithm>
@@ -106,12 +107,12 @@ std::size_t ArrayReader::destinationOf(std::size_t index) const {
 
 std::string ArrayReader::positionOf(std::size_t destination) const {
   return columns == 1
-             ? std::format("row {}", destination)
-             : std::format("row {}, column {}", destination / columns, destination % columns);
+             ? formatted("row {}", destination)
+             : formatted("row {}, column {}", destination / columns, destination % columns);
 }
 
 std::string ArrayReader::placeOf(std::size_t row, std::size_t column) const {
-  return std::format("{}: {}", file.path(), positionOf((wanted.first + row) * columns + column));
+  return formatted("{}: {}", file.path(), positionOf((wanted.first + row) * columns + column));
 }
 
 std::size_t ArrayReader::readBytes(std::size_t offset, std::span<char> bytes) {

@@ -12,6 +12,7 @@ add_library(winnow_program STATIC
   CsvWriter.cpp
   FilePart.cpp
   Format.cpp
+  Formatted.cpp
   InputFile.cpp
   InputLog.cpp
   Main.cpp
@@ -30,6 +31,8 @@ add_library(winnow_program STATIC
 set_target_properties(winnow_program PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${WINNOW_LIB_DIR}")
 target_include_directories(winnow_program SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_options(winnow_program PRIVATE -ffunction-sections -fdata-sections)
+target_precompile_headers(winnow_program PRIVATE
+  <deque> <filesystem> <format> <functional> <mutex> <nlohmann/json.hpp>)
 target_compile_definitions(winnow_program PRIVATE WINNOW_VERSION="${PROJECT_VERSION}")
 target_link_libraries(winnow_program
   PUBLIC winnow_core nlohmann_json::nlohmann_json

@@ -1,6 +1,7 @@
 #include "runtime/program/Checkpoints.h"
 
 #include "runtime/program/Failure.h"
+#include "runtime/program/Formatted.h"
 #include "runtime/program/InputLog.h"
 
 #include <algorithm>
@@ -19,7 +20,7 @@ std::string dump(const Json &value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-std::string nameAt(std::size_t position) { return std::format("state.{}", position); }
+std::string nameAt(std::size_t position) { return formatted("state.{}", position); }
 
 } // namespace
 
@@ -39,7 +40,7 @@ void Checkpoints::configure(const char *manifest, const Options &options) {
 }
 
 std::filesystem::path Checkpoints::path() const {
-  return folder / std::format("training-{}.safetensors", trainings);
+  return folder / formatted("training-{}.safetensors", trainings);
 }
 
 void Checkpoints::refuse(const std::string &difference) const {
@@ -52,7 +53,7 @@ void Checkpoints::requireSameRun(const Json &record) const {
     refuse("of another spec, or of another version of Winnow");
   for (const auto &[name, value] : settings)
     if (const std::string then = record.at("options").at(name); then != value)
-      refuse(std::format("with --{} {}, not {}", name, then, value));
+      refuse(formatted("with --{} {}, not {}", name, then, value));
 
   // The clauses of a training may read files that this run has not come to.
   const Json &files = record.at("files");
@@ -60,8 +61,8 @@ void Checkpoints::requireSameRun(const Json &record) const {
     logInputLike(file, fingerprint);
   for (const auto &[file, fingerprint] : inputFingerprints())
     if (files.value(file, "") != fingerprint)
-      refuse(std::format("on other data: {} {}", file,
-                         files.contains(file) ? "has changed" : "is new"));
+      refuse(
+          formatted("on other data: {} {}", file, files.contains(file) ? "has changed" : "is new"));
 }
 
 std::int32_t Checkpoints::resume(Metrics &metrics) try {

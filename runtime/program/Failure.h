@@ -2,9 +2,9 @@
 #ifndef WINNOW_RUNTIME_PROGRAM_FAILURE_H
 #define WINNOW_RUNTIME_PROGRAM_FAILURE_H
 
+#include "runtime/program/Formatted.h"
 #include "winnow/winnow.h"
 
-#include <format>
 #include <stdexcept>
 #include <string>
 #include <utility>
@@ -21,7 +21,7 @@ struct Failure : std::runtime_error {
 /// Stops the program for a fault in its data or its files.
 template <typename... Arguments>
 [[noreturn]] void fail(std::format_string<Arguments...> format, Arguments &&...arguments) {
-  throw Failure(WINNOW_BAD_DATA, std::format(format, std::forward<Arguments>(arguments)...));
+  throw Failure(WINNOW_BAD_DATA, formatted(format, std::forward<Arguments>(arguments)...));
 }
 
 /// Throws if a call to the core runtime failed.

@@ -1,7 +1,8 @@
 #include "runtime/program/FilePart.h"
 
+#include "runtime/program/Formatted.h"
+
 #include <charconv>
-#include <format>
 
 namespace winnow::runtime {
 
@@ -20,8 +21,8 @@ FilePart FilePart::named(const std::string &name) {
 std::string FilePart::name() const {
   if (!rows)
     return path;
-  return std::format("{}[{}:{}]", path, rows->first,
-                     rows->end == RowSpan::toTheEnd ? "" : std::to_string(rows->end));
+  return formatted("{}[{}:{}]", path, rows->first,
+                   rows->end == RowSpan::toTheEnd ? "" : std::to_string(rows->end));
 }
 
 } // namespace winnow::runtime

@@ -1,10 +1,10 @@
 #include "runtime/program/Format.h"
 
 #include "runtime/program/Elements.h"
+#include "runtime/program/Formatted.h"
 #include "runtime/text/Characters.h"
 
 #include <cmath>
-#include <format>
 #include <iomanip>
 #include <optional>
 #include <sstream>
@@ -22,7 +22,7 @@ std::optional<std::string> formatPlain(double number) {
   if (std::isnan(number))
     return "NaN";
   if (std::abs(number) < 1e15 && number == std::trunc(number))
-    return std::format("{:.0f}", number);
+    return formatted("{:.0f}", number);
   return std::nullopt;
 }
 
@@ -49,12 +49,12 @@ std::string formatAxis(const Tensor &array, const T *first, int axis, Show show)
 
 std::string formatExactly(double number) {
   const auto narrow = static_cast<float>(number);
-  return formatPlain(number).value_or(narrow == number ? std::format("{}", narrow)
-                                                       : std::format("{}", number));
+  return formatPlain(number).value_or(narrow == number ? formatted("{}", narrow)
+                                                       : formatted("{}", number));
 }
 
 std::string formatRounded(double number, int digits) {
-  return formatPlain(number).value_or(std::format("{:.{}g}", number, digits));
+  return formatPlain(number).value_or(formatted("{:.{}g}", number, digits));
 }
 
 std::string formatArray(const Tensor &array) {
@@ -78,7 +78,7 @@ std::string formatName(std::string_view text) {
   std::size_t length = std::min({text.size(), maxShownBytes, text.find_first_of("\r\n")});
   while (length < text.size() && continuesCharacter(text[length]))
     ++length;
-  return std::format("`{}{}`", text.substr(0, length), length < text.size() ? "..." : "");
+  return formatted("`{}{}`", text.substr(0, length), length < text.size() ? "..." : "");
 }
 
 std::string formatNames(std::span<const std::string> names) {
@@ -86,7 +86,7 @@ std::string formatNames(std::span<const std::string> names) {
   for (const std::string &name : names.first(std::min(names.size(), maxShownNames)))
     text += (text.empty() ? "" : ", ") + formatName(name);
   if (names.size() > maxShownNames)
-    text += std::format(" and {} more", names.size() - maxShownNames);
+    text += formatted(" and {} more", names.size() - maxShownNames);
   return names.empty() ? "none" : text;
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/program/InputLog.h"
 
 #include "runtime/program/Failure.h"
+#include "runtime/program/Formatted.h"
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
@@ -39,7 +40,7 @@ std::string digestOf(const std::string &path) {
     XXH3_64bits_update(&state, buffer.data(), file.gcount());
   if (!file.eof())
     fail("cannot read {} for a checkpoint", path);
-  return std::format("{:016x}", XXH3_64bits_digest(&state));
+  return formatted("{:016x}", XXH3_64bits_digest(&state));
 }
 
 std::string fingerprintOf(const std::string &path, Identity identity) {
@@ -48,7 +49,7 @@ std::string fingerprintOf(const std::string &path, Identity identity) {
   if (error)
     fail("{} is gone or is not a regular file, so --checkpoint cannot tell whether it has changed",
          path);
-  return identity == Identity::Size ? std::format("{}{}", size, sizeEnding) : digestOf(path);
+  return identity == Identity::Size ? formatted("{}{}", size, sizeEnding) : digestOf(path);
 }
 
 } // namespace

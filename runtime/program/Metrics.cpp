@@ -2,6 +2,7 @@
 
 #include "runtime/program/Elements.h"
 #include "runtime/program/Failure.h"
+#include "runtime/program/Formatted.h"
 
 #include <cmath>
 
@@ -53,7 +54,7 @@ void Metrics::extendCurve(const std::string &name, Json value) {
   checkName(name);
   const auto [curve, isNew] = openCurves.try_emplace(name, name);
   for (int number = 2; isNew && curves.contains(curve->second); ++number)
-    curve->second = std::format("{}_{}", name, number);
+    curve->second = formatted("{}_{}", name, number);
   curves[curve->second].push_back(std::move(value));
 }
 

@@ -1,6 +1,7 @@
 #include "runtime/program/Options.h"
 
 #include "runtime/program/Failure.h"
+#include "runtime/program/Formatted.h"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>
@@ -25,7 +26,7 @@ CLI::Option *addNumber(CLI::App &app, const std::string &flag, Number &number,
     const char *end = text.data() + text.size();
     const auto [stop, error] = std::from_chars(text.data(), end, number);
     if (error != std::errc() || stop != end || !std::isfinite(number))
-      throw CLI::ValidationError(std::format("{} must be {}, not `{}`", flag, expected, text));
+      throw CLI::ValidationError(formatted("{} must be {}, not `{}`", flag, expected, text));
   });
 }
 
@@ -48,7 +49,7 @@ void addParam(CLI::App &app, const nlohmann::json &param, Options::Value &value)
 
   std::string help = param.value("help", "");
   if (param.contains("default"))
-    help += std::format("{}(default: {})", help.empty() ? "" : " ", param["default"].dump());
+    help += formatted("{}(default: {})", help.empty() ? "" : " ", param["default"].dump());
   else
     option->required();
   option->description(help)->take_last();
@@ -77,7 +78,7 @@ std::optional<int> Options::parse(const char *manifest, int argc, const char *co
 
   CLI::App app(about, shownName ? shownName : name);
   app.failure_message([](const CLI::App * /*app*/, const CLI::Error &error) {
-    return std::format("error: {}\nRun with --help to list the options.\n", error.what());
+    return formatted("error: {}\nRun with --help to list the options.\n", error.what());
   });
   for (const nlohmann::json &param : program.at("params"))
     addParam(app, param, values[param.at("name").get<std::string>()]);

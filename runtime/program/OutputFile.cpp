@@ -2,6 +2,7 @@
 
 #include "runtime/program/Cluster.h"
 #include "runtime/program/Failure.h"
+#include "runtime/program/Formatted.h"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -29,7 +30,7 @@ bool writeAll(int descriptor, std::string_view bytes) {
 }
 
 OutputFile::OutputFile(std::filesystem::path target)
-    : path(std::move(target)), draft(path.parent_path() / std::format(".winnow-{}", getpid())) {
+    : path(std::move(target)), draft(path.parent_path() / formatted(".winnow-{}", getpid())) {
   if (!cluster().isFirst())
     return;
   std::error_code error;
@@ -75,8 +76,8 @@ void OutputFile::commit() {
     refuse(errno);
   if (isNameless) {
     std::remove(draft.c_str());
-    if (linkat(AT_FDCWD, std::format("/proc/self/fd/{}", descriptor).c_str(), AT_FDCWD,
-               draft.c_str(), AT_SYMLINK_FOLLOW) != 0)
+    if (linkat(AT_FDCWD, formatted("/proc/self/fd/{}", descriptor).c_str(), AT_FDCWD, draft.c_str(),
+               AT_SYMLINK_FOLLOW) != 0)
       refuse(errno);
   }
   if (std::rename(draft.c_str(), path.c_str()) != 0)

@@ -2,10 +2,10 @@
 
 #include "runtime/program/Cluster.h"
 #include "runtime/program/Format.h"
+#include "runtime/program/Formatted.h"
 
 #include <algorithm>
 #include <cstdlib>
-#include <format>
 #include <string_view>
 
 #include <sys/ioctl.h>
@@ -34,10 +34,10 @@ std::size_t columnsOf(std::FILE *stream) {
 std::string formatDuration(Seconds duration) {
   const auto seconds = static_cast<std::int64_t>(duration.count());
   if (seconds < 60)
-    return std::format("{:.1f} s", duration.count());
+    return formatted("{:.1f} s", duration.count());
   if (seconds < 3600)
-    return std::format("{} min {} s", seconds / 60, seconds % 60);
-  return std::format("{} h {} min", seconds / 3600, seconds / 60 % 60);
+    return formatted("{} min {} s", seconds / 60, seconds % 60);
+  return formatted("{} h {} min", seconds / 3600, seconds / 60 % 60);
 }
 
 } // namespace
@@ -58,7 +58,7 @@ void Progress::begin(const std::string &title, std::int32_t epochCount, std::int
 void Progress::skip(std::int32_t epochCount) {
   epochsDone = epochsSkipped = epochCount;
   if (epochCount > 0)
-    write(std::format("resumed after epoch {}\n", epochCount));
+    write(formatted("resumed after epoch {}\n", epochCount));
 }
 
 void Progress::setFigure(const std::string &name, double value) {
@@ -84,7 +84,7 @@ void Progress::endEpoch() {
   }
   const Clock::time_point now = Clock::now();
   const Seconds taken = now - std::exchange(epochStart, now);
-  write(std::format("epoch {}/{}  {:.2f} s{}\n", epochsDone, epochs, taken.count(), figuresText()));
+  write(formatted("epoch {}/{}  {:.2f} s{}\n", epochsDone, epochs, taken.count(), figuresText()));
 }
 
 void Progress::end() {
@@ -112,8 +112,8 @@ void Progress::redrawIfDue() {
 void Progress::draw(const std::string &timing) {
   const std::string bar(static_cast<std::size_t>(fractionDone() * barWidth), '#');
   const std::string line =
-      std::format("[{:-<{}}] epoch {}/{}  {}{}", bar, barWidth,
-                  epochsDone + (stepsDone > 0 ? 1 : 0), epochs, timing, figuresText());
+      formatted("[{:-<{}}] epoch {}/{}  {}{}", bar, barWidth, epochsDone + (stepsDone > 0 ? 1 : 0),
+                epochs, timing, figuresText());
   // A line that wraps cannot be erased, which matters for all but the last.
   write(eraseLine + (training ? line.substr(0, columnsOf(stream) - 1) : line));
   isDrawn = true;
@@ -127,7 +127,7 @@ double Progress::fractionDone() const {
 std::string Progress::figuresText() const {
   std::string text;
   for (const auto &[name, value] : figures)
-    text += std::format("  {} {}", name, formatRounded(value, figureDigits));
+    text += formatted("  {} {}", name, formatRounded(value, figureDigits));
   return text;
 }
 

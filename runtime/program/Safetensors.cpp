@@ -3,6 +3,7 @@
 #include "runtime/program/Elements.h"
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/program/Formatted.h"
 #include "runtime/program/OutputFile.h"
 
 #include <zlib.h>
@@ -148,10 +149,10 @@ SavedFile::Field SavedFile::field(const std::string &name, WinnowType widest) co
   const auto type = static_cast<WinnowType>(known - readable.begin());
   if (begin > end || end > data.size() ||
       end - begin != countElements<std::size_t>(shape) * sizeOf(type))
-    refuse(std::format("`{}` does not have the bytes that its shape needs", name));
+    refuse(formatted("`{}` does not have the bytes that its shape needs", name));
   return {.type = type, .shape = std::move(shape), .bytes = data.substr(begin)};
 } catch (const json::exception &) {
-  refuse(std::format("the entry for `{}` is malformed", name));
+  refuse(formatted("the entry for `{}` is malformed", name));
 }
 
 template <typename Target>
@@ -194,7 +195,7 @@ std::vector<std::string> SavedFile::loadTexts(const std::string &name) const try
     refuseField(name);
   return json::parse(entry->get<std::string>()).get<std::vector<std::string>>();
 } catch (const json::exception &) {
-  refuse(std::format("the entry for `{}` is malformed", name));
+  refuse(formatted("the entry for `{}` is malformed", name));
 }
 
 } // namespace winnow::runtime

@@ -2,6 +2,7 @@
 
 #include "runtime/program/Elements.h"
 #include "runtime/program/Format.h"
+#include "runtime/program/Formatted.h"
 #include "runtime/tables/Gold.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Numbers.h"
@@ -135,7 +136,7 @@ void fillGrid(const BallotList &list, std::span<T> grid, const char *path, const
       if (std::isnan(value))
         continue;
       if (const char *objection = objectionTo<T>(value))
-        refuse(std::format("holds {}, which {}", formatExactly(value), objection));
+        refuse(formatted("holds {}, which {}", formatExactly(value), objection));
       grid[cell * list.width + place] = static_cast<T>(value);
     }
   }

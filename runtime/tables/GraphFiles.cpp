@@ -2,6 +2,7 @@
 
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/program/Formatted.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Numbers.h"
 #include "runtime/tables/Roles.h"
@@ -50,7 +51,7 @@ void requireWidth(const Table &table, std::size_t least, std::size_t most, std::
   if (!table.hasHeader() && (width < least || width > most))
     fail("{}: each row must hold {}, with commas, tabs or spaces between them, but there {} {}",
          table.path(), form, width == 1 ? "is" : "are",
-         width == 1 ? "one column" : std::format("{} columns", width));
+         width == 1 ? "one column" : formatted("{} columns", width));
 }
 
 void checkRowNames(const Table &table, std::span<const std::string> headings) {

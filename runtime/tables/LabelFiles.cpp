@@ -2,6 +2,7 @@
 
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/program/Formatted.h"
 #include "runtime/program/TextArray.h"
 #include "runtime/tables/Gold.h"
 #include "runtime/tables/LabelMatrix.h"
@@ -78,7 +79,7 @@ std::vector<std::int32_t> readArray(InputFile file, const LabelRequest &request,
       labels.add({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
   }
   return classesOf(std::move(labels), request.mayCountFromOne, coding,
-                   [&](std::size_t row) { return std::format("{}: row {}", request.path, row); });
+                   [&](std::size_t row) { return formatted("{}: row {}", request.path, row); });
 }
 
 std::vector<std::int32_t> readTable(InputFile file, const LabelRequest &request,
@@ -104,7 +105,7 @@ std::vector<std::int32_t> readTable(InputFile file, const LabelRequest &request,
     labels.add(heading);
   for (const std::string_view cell : std::span(cells).subspan(first))
     labels.add(cell);
-  const std::vector<std::int32_t> classes =
+  std::vector<std::int32_t> classes =
       classesOf(std::move(labels), request.mayCountFromOne, coding, [&](std::size_t row) {
         return startsAbove && row == 0 ? table.path() + ": the first row"
                                        : table.placeOf(row + first - (startsAbove ? 1 : 0), column);

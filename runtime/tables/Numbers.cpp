@@ -2,6 +2,7 @@
 
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/program/Formatted.h"
 #include "runtime/program/Parallel.h"
 #include "runtime/tables/ClassCoding.h"
 #include "runtime/text/Characters.h"
@@ -55,7 +56,7 @@ void readNumbers(const TextStore &store, std::span<const TextId> cells, std::spa
       numbers[index] = *number;
       commas.markDecimals |= !mayGroupThousands(cell, *number);
       if (commas.doubt.empty())
-        commas.doubt = std::format("{} holds {}", store.placeOf(cells[index]), formatName(cell));
+        commas.doubt = formatted("{} holds {}", store.placeOf(cells[index]), formatName(cell));
     } else if (const std::string word = fold(cell); word == "true" || word == "false") {
       numbers[index] = word == "true" ? 1 : 0;
     } else if (!isMissing(cell)) {

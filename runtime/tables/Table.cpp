@@ -4,6 +4,7 @@
 #include "runtime/modules/Load.h"
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/program/Formatted.h"
 #include "runtime/tables/ClassCoding.h"
 #include "runtime/text/Characters.h"
 
@@ -164,7 +165,7 @@ void Table::checkRows() const {
     if (row.cells.size() != encoded.columns && !row.isSkipped(encoded.columns))
       fail("{}: row {} has {} {}, but {} has {}", path(), row.number, row.cells.size(),
            row.cells.size() == 1 ? "cell" : "cells",
-           hasHeader() ? std::format("the header, in row {},", layout.headerRow) : "the table",
+           hasHeader() ? formatted("the header, in row {},", layout.headerRow) : "the table",
            encoded.columns);
   }
 }
@@ -271,8 +272,8 @@ std::string Table::placeOf(std::size_t row, std::size_t column) const {
     number = walker.number;
   }
   const std::string &name = names()[column];
-  return std::format("{}: row {}, column {}", path(), number,
-                     name.empty() || !hasHeader() ? std::to_string(column + 1) : formatName(name));
+  return formatted("{}: row {}, column {}", path(), number,
+                   name.empty() || !hasHeader() ? std::to_string(column + 1) : formatName(name));
 }
 
 TextId adoptColumn(TextStore &store, const std::shared_ptr<Table> &table, std::size_t column) {
