@@ -1,3 +1,5 @@
+include(Instrument.cmake)
+add_subdirectory(fuzz)
 add_subdirectory(runtime)
 
 find_program(LIT lit REQUIRED)

@@ -10,7 +10,7 @@ build = Path(config.winnow_build_dir)
 config.name = "Winnow"
 config.test_format = lit.formats.ShTest()
 config.suffixes = [".mlir", ".test", ".wn"]
-config.excludes = ["Inputs", "bench", "python", "runtime"]
+config.excludes = ["Inputs", "bench", "fuzz", "python", "runtime"]
 config.test_source_root = str(Path(__file__).parent)
 config.test_exec_root = str(build / "test")
 

@@ -2,6 +2,8 @@ find_package(dlpack REQUIRED CONFIG)
 find_package(GTest REQUIRED CONFIG)
 find_package(ZLIB REQUIRED)
 
+winnow_instrument(winnow_sanitized_runtime FROM winnow_program winnow_core)
+
 add_executable(winnow-runtime-tests
   AllocationTest.cpp
   BindingTest.cpp
@@ -18,7 +20,7 @@ add_executable(winnow-runtime-tests
   TensorTest.cpp
   WriteTest.cpp)
 target_link_libraries(winnow-runtime-tests PRIVATE
-  winnow_program dlpack::dlpack GTest::gmock ZLIB::ZLIB util)
+  winnow_sanitized_runtime dlpack::dlpack GTest::gmock ZLIB::ZLIB util)
 # What is not an array is read as a table.
 add_dependencies(winnow-runtime-tests winnow_tables)
 set_target_properties(winnow-runtime-tests PROPERTIES BUILD_RPATH "${WINNOW_LIB_DIR}")
