@@ -92,13 +92,12 @@ std::vector<std::int32_t> readTable(InputFile file, const LabelRequest &request,
   // A lone column may have no heading, or the 0 that pandas writes for one.
   const bool isAlone = table.names().size() == 1;
   const std::string &heading = table.names()[column];
-  const bool startsAbove =
-      isAlone && table.hasHeader() && !table.find(givenLabelColumn()) &&
-      (request.rows ? cells.size() + 1 == request.rows
-                    : std::ranges::count(coding.classNames(), fold(heading), fold) > 0);
-  const std::size_t first =
-      isAlone && !table.hasHeader() && cells.front() == "0" && cells.size() - 1 == request.rows ? 1
-                                                                                                : 0;
+  const bool recurs = std::ranges::count(cells, fold(heading), fold) > 0 ||
+                      std::ranges::count(coding.classNames(), fold(heading), fold) > 0;
+  const bool startsAbove = isAlone && table.hasHeader() && recurs && cells.size() != request.rows;
+  const bool hasZeroHeading =
+      isAlone && !table.hasHeader() && cells.front() == "0" && cells.size() - 1 == request.rows;
+  const std::size_t first = hasZeroHeading ? 1 : 0;
 
   Labels labels;
   if (startsAbove)

@@ -109,6 +109,7 @@ def test_another_run_is_refused(unbroken, tmp_path):
     assert "the file is not a checkpoint" in refusal()
 
 
+@pytest.mark.skipif(default_target() != "cpu", reason="a GPU's driver writes files of its own")
 def test_a_full_disk_loses_nothing(unbroken, tmp_path):
     def run_on_full_disk(arguments):
         said = winnow("run", SPEC, *arguments, status=1, preexec_fn=limit_files_to(100_000)).stderr

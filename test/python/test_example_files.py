@@ -129,6 +129,7 @@ def test_labels_alone(folder, labels, expected):
         ("a,0.5\nb,1\nc,2\nd,3\n", "cat\n", "holds `b`, which is not a number"),
         ("a,b\n1,2\n", None, "there is no column `label`; the table has `a`, `b`"),
         (TABLE, "id,label\nb,cat\n007,dog\n", "y: there is no label for `a 1`"),
+        (TABLE, "pet\ncat\ndog\n", "y: there are 2 labels for 3 examples"),
         (TABLE, npy([0, 1]), "y: there are 2 labels for 3 examples"),
         (TABLE, npy([0, -1, 1]), "y: row 1 holds `-1`, but each example needs a label"),
         (TABLE, npy(PETS, dtype=object), "y: the file holds pickled Python objects"),
