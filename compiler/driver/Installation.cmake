@@ -68,6 +68,7 @@ install(DIRECTORY "${WINNOW_LIB_DIR}/" DESTINATION lib/winnow
   REGEX "/(winnow-compiler|libwinnow_[^/]*\\.so)$" EXCLUDE)
 install(DIRECTORY "${PROJECT_BINARY_DIR}/${packageDir}/" DESTINATION ${packageDir})
 
+install(CODE "if(POLICY CMP0207)\n cmake_policy(SET CMP0207 NEW)\n endif()" COMPONENT libraries)
 # glibc is the system's, and MPI the cluster's. What only they depend on is left out with them.
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/winnow/lib COMPONENT libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|mpi|pthread|resolv|rt|util)\\.so")
