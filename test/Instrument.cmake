@@ -7,7 +7,7 @@ function(winnow_instrument name)
   add_library(${name} STATIC EXCLUDE_FROM_ALL)
   # clang-tidy need not see each file twice.
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
-  target_compile_options(${name} PUBLIC ${WINNOW_SANITIZERS} -O0 -g1 PRIVATE ${given_FLAGS} -w)
+  target_compile_options(${name} PUBLIC ${WINNOW_SANITIZERS} -Og -g1 PRIVATE ${given_FLAGS} -w)
   target_compile_definitions(${name} PRIVATE _GLIBCXX_ASSERTIONS)
   target_link_options(${name} PUBLIC ${WINNOW_SANITIZERS})
   # They bring what they need, and come later, so that none of their own code is linked.

@@ -12,6 +12,7 @@ using Internal::Call;
 
 constexpr double infinity = std::numeric_limits<double>::infinity();
 constexpr double notANumber = std::numeric_limits<double>::quiet_NaN();
+constexpr const char *unboundedName = "winnow_unbounded";
 
 /// ln 2 in two parts. The first has so few bits that its product with an exponent is exact.
 constexpr double ln2High = 0.693359375;
@@ -47,8 +48,13 @@ Expr fused(const Expr &a, const Expr &b, const Expr &c) {
   return mul(a * b + c, constant(a.type(), 1));
 }
 
+/// `x`, but with no bounds that Halide could know. It would otherwise work out those of a whole
+/// polynomial, in a time that is exponential in its degree.
+Expr unbounded(const Expr &x) { return Call::make(x.type(), unboundedName, {x}, Call::PureExtern); }
+
 /// The coefficients start with that of the highest power.
-Expr polynomial(const Expr &x, const std::vector<double> &coefficients) {
+Expr polynomial(const Expr &at, const std::vector<double> &coefficients) {
+  Expr x = unbounded(at);
   Expr sum = constant(x.type(), coefficients.front());
   for (size_t term = 1; term < coefficients.size(); ++term)
     sum = fused(sum, x, constant(x.type(), coefficients[term]));
@@ -101,10 +107,12 @@ Expr sine(const Expr &x, int quarters) {
   return choose(less(quadrant, f(2)), size, negate(size));
 }
 
-class AllowDivisionByZero : public Internal::IRMutator {
+class Finish : public Internal::IRMutator {
   using IRMutator::visit;
 
   Expr visit(const Call *op) override {
+    if (op->name == unboundedName)
+      return mutate(op->args[0]);
     if (!op->is_intrinsic(Call::strict_div) || !Internal::is_const_zero(op->args[1]))
       return IRMutator::visit(op);
     return mul(mutate(op->args[0]), Internal::make_const(op->type, infinity));
@@ -113,9 +121,7 @@ class AllowDivisionByZero : public Internal::IRMutator {
 
 } // namespace
 
-std::unique_ptr<Internal::IRMutator> allowDivisionByZero() {
-  return std::make_unique<AllowDivisionByZero>();
-}
+std::unique_ptr<Internal::IRMutator> finishingPass() { return std::make_unique<Finish>(); }
 
 Expr constant(Type type, double value) { return Internal::FloatImm::make(type, value); }
 

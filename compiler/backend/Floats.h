@@ -41,8 +41,9 @@ Expr tanh(const Expr &x);
 Expr sin(const Expr &x);
 Expr cos(const Expr &x);
 
-/// A lowering pass that every pipeline needs: Halide refuses to divide by a constant zero.
-std::unique_ptr<Halide::Internal::IRMutator> allowDivisionByZero();
+/// Every pipeline needs this pass. It removes what hid bounds from Halide, and each division by a
+/// constant zero, which Halide refuses.
+std::unique_ptr<Halide::Internal::IRMutator> finishingPass();
 
 } // namespace winnow::backend::floats
 

@@ -83,7 +83,7 @@ std::vector<Variant> variantsFor(ir::KernelOp kernel, winnow::Target target,
 
 Module lower(ir::KernelOp kernel, const Variant &variant) {
   auto compile = [&](Pipeline pipeline, const std::vector<Argument> &arguments) {
-    pipeline.add_custom_lowering_pass(floats::allowDivisionByZero().release());
+    pipeline.add_custom_lowering_pass(floats::finishingPass().release());
     return pipeline.compile_to_module(arguments, variant.symbol, variant.target,
                                       LinkageType::ExternalPlusArgv);
   };

@@ -57,7 +57,7 @@ std::string linkExecutable(std::span<const std::string> objects, const Installat
                                   installation.linkerScript()};
   // Only the link shows whether the runtime's loader of modules is needed, and so their folder.
   if (std::string bytes = link(objects, inputs);
-      bytes.find(runtime::modulePrefix) == std::string::npos)
+      bytes.find(runtime::moduleLoader) == std::string::npos)
     return bytes;
   inputs.push_back("--rpath=" + installation.modules().string());
   return link(objects, inputs);

@@ -14,7 +14,7 @@ namespace {
 
 void *openModule(std::string_view name) {
   // The version keeps a program from loading a module with another interface.
-  return dlopen(formatted("{}{}-" WINNOW_VERSION ".so", modulePrefix, name).c_str(), RTLD_LAZY);
+  return dlopen(formatted("libwinnow_{}-" WINNOW_VERSION ".so", name).c_str(), RTLD_LAZY);
 }
 
 /// A process has one shared C++ library. A GPU's driver may bring the system's, which can be too

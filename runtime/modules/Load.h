@@ -9,7 +9,8 @@
 
 namespace winnow::runtime {
 
-inline constexpr std::string_view modulePrefix = "libwinnow_";
+/// Part of a symbol that a program has only if it may load a module.
+inline constexpr std::string_view moduleLoader = "findModule";
 
 /// The object `winnow_<name>` in `libwinnow_<name>-<version>.so`, which the dynamic linker looks
 /// for in the installation that built the program. `purpose` is for the message if it is missing.

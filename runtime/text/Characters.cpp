@@ -7,6 +7,7 @@
 #include <charconv>
 #include <clocale>
 #include <cmath>
+#include <cstdlib>
 #include <cwctype>
 
 namespace winnow::runtime {
@@ -106,7 +107,10 @@ std::optional<double> parseNumber(std::string_view text) {
   }
   double number = 0;
   const auto [stop, error] = std::from_chars(text.begin(), text.end(), number);
-  if (error != std::errc() || stop != text.end() || !std::isfinite(number))
+  // A number that is too small is 0, which `from_chars` does not tell from one that is too large.
+  if (error == std::errc::result_out_of_range)
+    number = std::strtod(std::string(text).c_str(), nullptr);
+  if (error == std::errc::invalid_argument || stop != text.end() || !std::isfinite(number))
     return std::nullopt;
   return hasMinusSign ? -number : number;
 }

@@ -34,7 +34,7 @@ def rows():
         write_problem(folder, SHARD_ROWS, SOURCES, 2)
         (folder / "shards").mkdir()
         for shards, processes in RUNS:
-            for number in range(len(os.listdir(folder / "shards")), shards):
+            for number in range(len(list(folder.glob("shards/*"))), shards):
                 shutil.copy(folder / "votes.npy", folder / f"shards/{number}.npy")
             os.sync()
             launcher = [

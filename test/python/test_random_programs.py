@@ -4,6 +4,7 @@ WINNOW_RANDOM_PROGRAMS, as in `1000:6000`, picks their seeds.
 """
 
 import os
+from itertools import batched
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from toolchain import flags, winnow
 
 FIRST, END = map(int, os.environ.get("WINNOW_RANDOM_PROGRAMS", "0:20").split(":"))
 TOGETHER = 10
+ONCE_FAILED = [530, 583]
 READERS = {"u": "read_matrix", "v": "read_matrix", "y": "read_integers"}
 
 
@@ -59,11 +61,13 @@ def check(program, folder):
     assert error <= spread * (1e-4 + 30 * tolerance), description
 
 
-@pytest.mark.parametrize("first", range(FIRST, END, TOGETHER))
-def test_random_programs(tmp_path, monkeypatch, first):
-    if first % (4 * TOGETHER) == 0:
+@pytest.mark.parametrize(
+    "seeds", [ONCE_FAILED, *batched(range(FIRST, END), TOGETHER)], ids=lambda seeds: seeds[0]
+)
+def test_random_programs(tmp_path, monkeypatch, seeds):
+    if seeds[0] % (4 * TOGETHER) == 0:
         monkeypatch.setenv("WINNOW_ISA", "baseline")
-    programs = [Program(seed) for seed in range(first, min(first + TOGETHER, END))]
+    programs = [Program(seed) for seed in seeds]
     (tmp_path / "spec.wn").write_text("\n".join(spec_of(x, tmp_path) for x in programs))
     winnow("run", tmp_path / "spec.wn", *flags(out=tmp_path), timeout=600)
     for program in programs:

@@ -252,3 +252,16 @@ def test_rules_run_on_each_shard(tmp_path):
     assert {row["label"] for row in labels[1::3]} == {"ham"}
     sources = [row["source"] for row in read_csv(tmp_path / "sources.csv")]
     assert sources == ["link", "plea", "short", "song"]
+
+
+def test_processes_resume_from_a_checkpoint_of_the_same_shards(tmp_path, points):
+    folder = tmp_path / "out"
+    weights, _ = train(folder, *points, [3000], 2, checkpoint=tmp_path / "saved")
+    options = {"x": folder / "x", "y": folder / "y", "checkpoint": tmp_path / "saved"}
+    (folder / "weights.npy").unlink()
+    assert "epoch 1/2" not in run(SPECS / "streamed_training.wn", folder, 2, **options).stderr
+    np.testing.assert_array_equal(np.load(folder / "weights.npy"), weights)
+
+    np.save(folder / "y/part-5.npy", points[1][3000:].astype(np.int8))
+    said = run(SPECS / "streamed_training.wn", folder, 2, status=1, **options).stderr
+    assert "part-5.npy" in said

@@ -86,7 +86,7 @@ private:
     total.update().split(var, var, lane, tile.lanes(), tail).reorder(order).vectorize(lane);
     if (!overrun && fillsVectors(along) &&
         Internal::as_const_int(ranges[along].extent) <= mostUnrolledVectors * tile.lanes())
-      total.update().unroll(var);
+      total.bound(var, ranges[along].min, ranges[along].extent).update().unroll(var);
     return total;
   }
 
