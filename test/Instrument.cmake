@@ -8,7 +8,8 @@ function(winnow_instrument name)
   # clang-tidy need not see each file twice.
   set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
   target_compile_options(${name} PUBLIC ${WINNOW_SANITIZERS} -Og -g1 PRIVATE ${given_FLAGS} -w)
-  target_compile_definitions(${name} PRIVATE _GLIBCXX_ASSERTIONS)
+  # xxHash cannot force its inlining at this level of optimisation.
+  target_compile_definitions(${name} PRIVATE _GLIBCXX_ASSERTIONS XXH_NO_INLINE_HINTS)
   target_link_options(${name} PUBLIC ${WINNOW_SANITIZERS})
   # They bring what they need, and come later, so that none of their own code is linked.
   target_link_libraries(${name} PUBLIC ${given_FROM})

@@ -46,7 +46,7 @@ void TrainingData::survey(const Object &parts) {
                      return Record{{"rows", "features", "classes"},
                                    {Array(rows), Array(features), Array(classes)}};
                    }};
-  Object sizes = e.callLibrary("training_sizes", {{parts}, {measure}});
+  Object sizes = e.callLibrary("training_sizes", {{parts}, {measure}, {e.boolean(isForModels)}});
   auto found = [&](const char *name) { return e.toArray(e.field(sizes, name)); };
   stream = {parts, e.stored(found("rows"))};
   allRows = e.toSize(e.reduce(ir::Reduction::Sum, stream->rows));

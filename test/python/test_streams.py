@@ -241,6 +241,14 @@ def test_an_epoch_sees_each_row_once(tmp_path, points):
     np.testing.assert_allclose(losses, expected, rtol=2e-6)
 
 
+def test_rows_that_are_sorted_by_label_are_refused(tmp_path, points):
+    order = np.argsort(points[1])
+    x = save_shards(tmp_path / "x", points[0][order], [2500, 5000])
+    y = save_shards(tmp_path / "y", points[1][order], [2500, 5000])
+    said = run(SPECS / "streamed_training.wn", tmp_path, status=1, x=x, y=y).stderr
+    assert "sorted by their labels" in said
+
+
 def test_rules_run_on_each_shard(tmp_path):
     texts = ["please see http://a.bc, all of you", "nice song", "I do not know what to say"]
     rows = [(f"c{n}", f'"{texts[n % 3]}"') for n in range(90)]
