@@ -44,6 +44,11 @@ private:
     return parameter.type && parameter.type->element.text == "texts";
   }
 
+  /// A gradient check computes in f64, but what the runtime calls f32 stays so.
+  Type elementOf(const ast::Type &type) {
+    return type.element.text == "f32" ? e.builder.getF32Type() : e.elementNamed(type.element.text);
+  }
+
   void findEachText() {
     std::vector<Array> arrays;
     for (const ast::Parameter &parameter : declaration.parameters)
@@ -71,6 +76,8 @@ private:
       e.fail("`{0}` works on a whole array, and cannot be repeated for each row or element", name);
     if (array.rank() == 0)
       return isTextual(value) ? toText(e, value, name).value : e.toHost(array, name);
+    if (parameter.type && elementOf(*parameter.type))
+      array = e.convert(array, elementOf(*parameter.type));
     Value tensor = e.materialize(array);
     if (array.isFloat())
       floats = getElementTypeOrSelf(tensor);
@@ -78,7 +85,7 @@ private:
   }
 
   Type typeOf(const ast::Type &type) {
-    Type element = e.elementNamed(type.element.text);
+    Type element = elementOf(type);
     if (each)
       return ir::tensorType(element, each->all.size());
     if (!type.sizes.empty())
@@ -99,6 +106,8 @@ private:
       dims.push_back(e.terms.axis(e.toArray(e.lookUp(symbol, scope)).term.value));
     }
     Array array({value, dims}, dims);
+    if (type.element.text == "f32")
+      return e.convert(array, e.elementNamed("f32"));
     if (type.element.text != "text")
       return array;
     if (dims.empty())

@@ -60,20 +60,19 @@ void TrainingData::loadPart() {
   if (!stream)
     return;
   e.moveTo(statement.data->span);
+  auto [parts, sizes] = *stream;
   bool trains = e.product != Product::GradientCheck;
   Array position =
-      trains
-          ? Array(
-                e.builder.create<ir::NextPartOp>(e.terms.loc, stream->rows.term.value).getResult())
-          : e.integer(0);
+      trains ? Array(e.builder.create<ir::NextPartOp>(e.terms.loc, sizes.term.value).getResult())
+             : e.integer(0);
   InsidePart inside(e, position);
   // A part does not depend on the step.
   e.around.epoch.reset();
   e.around.step.reset();
   Value known = features;
-  adopt(e.call(e.field(stream->parts, "part"), {{position}}));
+  adopt(e.call(e.field(parts, "part"), {{position}}));
   features = known;
-  e.require(e.apply(Fn::Eq, {Array(rows), e.subscript(stream->rows, {position})}),
+  e.require(e.apply(Fn::Eq, {Array(rows), e.subscript(sizes, {position})}),
             {e.text("a part must have the same number of rows in every pass")});
   if (trains)
     e.builder.create<ir::PartLoadedOp>(e.terms.loc);

@@ -62,7 +62,8 @@ TEST_F(Writers, RefuseTablesThatDoNotFit) {
   EXPECT_THAT(refusal("x.csv"), HasSubstr("column `a` has 2 rows, but column `b` has 3"));
   addUneven();
   EXPECT_THAT(refusal("x.npy"), HasSubstr("one array, not 2"));
-  EXPECT_THAT(refusal("x.txt"), HasSubstr("x.txt: the name must end in .csv, .npy or .safetensors"));
+  EXPECT_THAT(refusal("x.txt"),
+              HasSubstr("x.txt: the name must end in .csv, .npy or .safetensors"));
   EXPECT_TRUE(std::filesystem::is_empty(folder));
 }
 

@@ -100,9 +100,9 @@ private:
   [[nodiscard]] int lanesAlong(unsigned along) const {
     std::optional<int64_t> extent = Internal::as_const_int(ranges[along].extent);
     bool isLong = ranges.size() > kept.size() + 1;
-    for (int vectors : {4, 2})
-      if (isLong && extent && *extent % (vectors * tile.lanes()) == 0 && identity.type().is_float())
-        return vectors * tile.lanes();
+    for (int lanes : {4 * tile.lanes(), 2 * tile.lanes()})
+      if (isLong && extent && *extent % lanes == 0 && identity.type().is_float())
+        return lanes;
     return tile.lanes();
   }
 
