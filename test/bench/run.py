@@ -260,7 +260,7 @@ def main():
     if is_chosen("rules"):
         compare_rules(["Winnow"] if options.no_peers else list(rules.APPLIERS))
     if is_chosen("streams"):
-        print_table(streams.HEADING, list(streams.rows()))
+        print_table(streams.HEADING, list(streams.rows(fresh_process)))
     if is_chosen("python") and not options.no_peers:
         with fresh_process() as process:
             times = process.submit(from_python.measure).result()

@@ -15,6 +15,7 @@ RUNS = [(10, 1), (100, 1), (100, 2)]  # Shards and processes.
 
 
 def timed(command):
+    """Needs a fresh process, since a child's peak memory counts that of its parent."""
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -23,7 +24,7 @@ def timed(command):
     return [f"{time.perf_counter() - start:.1f}", f"{usage.ru_maxrss / 1000:.0f}"]
 
 
-def rows():
+def rows(fresh_process):
     """Each shard is a copy of one. The folder needs 10 GB."""
     from toolchain import EXAMPLES, flags, winnow
 
@@ -46,5 +47,7 @@ def rows():
             ]
             launcher += ["-x", "WINNOW_THREADS=1"]
             command = [program, *flags(votes=folder / "shards", out=folder / "out")]
-            cells = timed(command if processes == 1 else launcher + command)
+            with fresh_process() as process:
+                job = process.submit(timed, command if processes == 1 else launcher + command)
+                cells = job.result()
             yield [f"{shards * SHARD_ROWS:,} x {SOURCES}", f"{processes}", *cells]
