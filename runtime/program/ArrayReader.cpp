@@ -11,6 +11,7 @@
 #include <array>
 #include <cmath>
 #include <limits>
+#include <ranges>
 #include <type_traits>
 
 namespace winnow::runtime {
@@ -19,6 +20,13 @@ namespace {
 /// Small enough to stay in the cache between being read and being converted.
 constexpr std::size_t chunkBytes = 1 << 16;
 constexpr std::size_t elementsPerTask = 1 << 20;
+/// More elements than any file has, and few enough that their bytes can be counted.
+constexpr std::size_t mostInFile = std::size_t{1} << 56;
+
+[[noreturn]] void refuseAsTruncated(const InputFile &file, const std::string &shape,
+                                    const std::string &end) {
+  fail("{}: the file is truncated: its shape is {}, but it ends at {}", file.path(), shape, end);
+}
 
 /// Calls `visit` with a number of the type that NumPy calls `name`, if there is one.
 template <typename Visit>
@@ -85,6 +93,18 @@ ArrayReader::ArrayReader(ArrayHeader description, InputFile &&input, int rank, G
   if (width == 0)
     fail("{}: the file holds NumPy's type `{}`, which is not a real number", file.path(),
          header.type);
+  // Before any memory is set aside on the header's word.
+  if (isSeekable()) {
+    const auto isThere = [&](std::size_t element) {
+      char byte = 0;
+      return file.readAhead((element + 1) * width - 1, {&byte, 1}) == 1;
+    };
+    const std::size_t count = std::min(rowsInFile(), mostInFile / (columns + 1)) * columns;
+    if (count > 0 && !isThere(count - 1))
+      refuseAsTruncated(file, shapeText(),
+                        positionOf(destinationOf(*std::ranges::partition_point(
+                            std::views::iota(std::size_t{0}, count), isThere))));
+  }
 }
 
 std::string ArrayReader::shapeText() const {
@@ -127,8 +147,7 @@ void ArrayReader::readRun(Run run, Target *destination, std::size_t stride) {
     const auto chunk = std::span(buffer).first(std::min(buffer.size(), run.count - done));
     const std::span bytes(reinterpret_cast<char *>(chunk.data()), chunk.size_bytes());
     if (const std::size_t count = readBytes(first * width, bytes); count < bytes.size())
-      fail("{}: the file is truncated: its shape is {}, but it ends at {}", file.path(),
-           shapeText(), positionOf(destinationOf(first + count / width)));
+      refuseAsTruncated(file, shapeText(), positionOf(destinationOf(first + count / width)));
     if (width > 1 && header.byteOrder != std::endian::native)
       for (std::size_t offset = 0; offset < bytes.size(); offset += width)
         std::ranges::reverse(bytes.subspan(offset, width));

@@ -4,8 +4,9 @@ set(coverage -O1 -fsanitize-coverage=trace-pc,trace-cmp)
 function(winnow_add_fuzzer name source)
   winnow_instrument(${name}-code FROM ${ARGN} FLAGS ${coverage})
   add_executable(${name} EXCLUDE_FROM_ALL ${source} Coverage.cpp)
-  target_link_libraries(${name} PRIVATE ${name}-code
-    "${PROJECT_BINARY_DIR}/libfuzzer/lib/clang/21/lib/linux/libclang_rt.fuzzer-x86_64.a")
+  # It comes first, so that its `main` is the one.
+  target_link_libraries(${name} PRIVATE
+    "${PROJECT_BINARY_DIR}/libfuzzer/lib/clang/21/lib/linux/libclang_rt.fuzzer-x86_64.a" ${name}-code)
   target_link_options(${name} PRIVATE LINKER:--wrap=__sanitizer_cov_trace_pc)
   set_target_properties(${name} PROPERTIES BUILD_RPATH "${WINNOW_LIB_DIR}")
   add_dependencies(${name} winnow)

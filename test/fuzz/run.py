@@ -74,6 +74,7 @@ def main():
     for number, seed in enumerate(reader_seeds() if options.what == "readers" else spec_seeds()):
         (corpus / f"seed-{number}").write_bytes(seed)
     limits = [f"-max_total_time={options.seconds}", "-max_len=1000", "-timeout=20"]
+    limits.append("-close_fd_mask=2")  # Readers leave notes there.
     command = [BUILD / "bin" / f"fuzz-{options.what}", *limits, *for_libfuzzer, corpus]
     # MLIR's own code does not unpoison the memory that its headers poison.
     settings = {"ASAN_OPTIONS": "allow_user_poisoning=0", "WINNOW_THREADS": "1"}
