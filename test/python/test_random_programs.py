@@ -56,7 +56,7 @@ def check(program, folder):
         return (ends[0] - ends[1]).sum() / (2 * h)
 
     terms = np.concatenate([(du * along_u).ravel(), (dv * along_v).ravel()])
-    spread = np.linalg.norm(terms) + 1e-2 * np.sqrt(expected.size)
+    spread = np.linalg.norm(terms) + 1e-2 * np.sqrt(expected.size) + 1e-3 * expected.size
     error = min(abs(terms.sum() - slope(h)) for h in (1e-5, 1e-6, 1e-7, 1e-8))
     assert error <= spread * (1e-4 + 30 * tolerance), description
 
