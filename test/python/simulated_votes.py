@@ -50,6 +50,11 @@ def read_csv(path):
         return list(csv.DictReader(file))
 
 
+def probabilities(folder):
+    rows = read_csv(folder / "labels.csv")
+    return np.array([[float(x) for key, x in row.items() if key[:2] == "p_"] for row in rows])
+
+
 def run_spec(spec, folder, status=0, **options):
     """Gives the metrics of a run. Options that are arrays or lines of text go through files."""
     for name, value in options.items():
@@ -71,7 +76,7 @@ def label(model, folder, **options):
     result = run_spec(EXAMPLES / spec, folder, **options)
     rows = read_csv(folder / "labels.csv")
     result.labels = np.array([row["label"] for row in rows])
-    result.p = np.array([[float(x) for key, x in row.items() if key[:2] == "p_"] for row in rows])
+    result.p = probabilities(folder)
     if model == "default":
         sources = read_csv(folder / "sources.csv")
         result.source_accuracy = [float(source["estimated_accuracy"]) for source in sources]

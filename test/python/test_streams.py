@@ -10,7 +10,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from simulated_votes import label, read_csv, simulate
+from simulated_votes import label, probabilities, read_csv, simulate
 from toolchain import EXAMPLES, ROOT, SPECS, WINNOW, execute, flags, winnow
 
 LABEL_MODEL = EXAMPLES / "shards/label_model.wn"
@@ -29,11 +29,6 @@ def run(spec, out, processes=1, status=0, **options):
         return winnow("run", spec, *flags(out=out, **options), status=status)
     winnow("run", spec, "--help")  # Compiles it once.
     return execute(*mpirun(processes, spec, out=out, **options), status=status, timeout=60)
-
-
-def probabilities(folder):
-    rows = read_csv(folder / "labels.csv")
-    return np.array([[float(x) for key, x in row.items() if key[:2] == "p_"] for row in rows])
 
 
 def save_shards(folder, array, cuts):
