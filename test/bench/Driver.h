@@ -2,13 +2,14 @@
 #ifndef WINNOW_TEST_BENCH_DRIVER_H
 #define WINNOW_TEST_BENCH_DRIVER_H
 
-#include "winnow/winnow.h"
-
 #include <algorithm>
 #include <chrono>
 #include <vector>
 
 namespace bench {
+
+inline constexpr double warmUpSeconds = 0.1;
+inline constexpr double samplingSeconds = 0.5;
 
 template <typename Call>
 double medianSeconds(Call call, double duration) {
@@ -24,11 +25,11 @@ double medianSeconds(Call call, double duration) {
 }
 
 /// Stands in for `kernel`, and leaves the median time of a warm call in `seconds`.
-template <auto kernel, double &seconds, typename... Arguments>
-WinnowStatus timed(Arguments... arguments) {
+template <auto kernel, double &seconds, typename Status, typename... Arguments>
+Status timed(Arguments... arguments) {
   const auto call = [&] { return kernel(arguments...); };
-  medianSeconds(call, WARM_UP_SECONDS);
-  seconds = medianSeconds(call, SAMPLING_SECONDS);
+  medianSeconds(call, warmUpSeconds);
+  seconds = medianSeconds(call, samplingSeconds);
   return call();
 }
 

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 SHAPES = [(128, 10), (4096, 100), (65536, 10), (4096, 1000)]
-ODD_SHAPES = [(100, 3), (1001, 17), (50001, 2), (4099, 101), (513, 1001)]
 
 
 @dataclass(frozen=True)
@@ -92,7 +91,7 @@ class Case:
 
     @property
     def name(self):
-        suffix = "" if self.classes_are_stated else " (run-time classes)"
+        suffix = "" if self.classes_are_stated else ", classes not stated"
         return f"{self.step.name} {self.rows}x{self.classes}{suffix}"
 
     def spec(self):
@@ -108,27 +107,15 @@ class Case:
         shape = (self.rows, self.classes)
         logits = [2 * random.standard_normal(shape, np.float32) for _ in self.step.models]
         labels = random.integers(self.classes, size=self.rows)
-        mixing = random.dirichlet(np.ones(self.classes), self.classes)
-        t = (1 - NOISE_RATE) * np.eye(self.classes) + NOISE_RATE * mixing
-        soft = None
+        t = soft = None
+        if self.step.extras == DENSE_NOISE:
+            mixing = random.dirichlet(np.ones(self.classes), self.classes)
+            t = np.float32((1 - NOISE_RATE) * np.eye(self.classes) + NOISE_RATE * mixing)
         if self.step.labels == "soft" or "target" in dict(self.step.extras):
             soft = random.dirichlet(np.ones(self.classes), self.rows).astype(np.float32)
         labels = {"classes": labels, "soft": soft, "equal": 0 * labels}[self.step.labels]
-        extras = {"rate": NOISE_RATE, "keep": KEEP, "t": t.astype(np.float32), "target": soft}
+        extras = {"rate": NOISE_RATE, "keep": KEEP, "t": t, "target": soft}
         return [*logits, labels, *(extras[name] for name, _ in self.step.extras)]
-
-
-def all_cases(general):
-    cases = [Case(step, *shape, True) for step in STEPS for shape in SHAPES]
-    if general:
-        cases += [Case(step, *shape, False) for step in STEPS for shape in SHAPES]
-        cases += [
-            Case(step, *shape, stated)
-            for step in STEPS
-            for shape in ODD_SHAPES
-            for stated in (True, False)
-        ]
-    return cases
 
 
 def epoch_data():

@@ -1,45 +1,69 @@
-"""What a small loss and its gradient cost through the Python package, with its overhead."""
+"""A small loss and its gradient through the Python package, where its overhead shows."""
 
 import numpy as np
 from cases import SHAPES, STEPS, Case
-from timing import median_seconds
+from contest import Contest, job
+from losses import peers
+from timing import Measurement, median_seconds
 
 CASE = Case(STEPS[0], *SHAPES[0], classes_are_stated=True)
 
 
-def with_backward(loss, z, y):
-    def step():
-        z.grad = None
-        loss(z, y).backward()
-        return z.grad
-
-    return step
+def bound_once(kernel, arrays):
+    bound = kernel.bind(arrays)
+    return lambda: bound() or bound.outputs["gradient"]
 
 
-def measure():
-    """The seconds of each way to make the call, once their gradients agree."""
-    import jax
-    import toolchain  # noqa: F401 (it puts the package on the path)
+def on_numpy(kernel, arrays):
+    return lambda: kernel(*arrays).gradient
+
+
+def on_torch(kernel, arrays):
     import torch
-    import with_torch
-    from winnow import compile_text
+
+    return on_numpy(kernel, [torch.tensor(x) for x in arrays])
+
+
+def on_jax(kernel, arrays):
+    import jax
+
+    return on_numpy(kernel, [jax.numpy.array(x) for x in arrays])
+
+
+def as_torch_loss(kernel, arrays):
+    import torch
     from winnow.torch import Loss
 
-    kernel = compile_text(CASE.spec()).step
-    arrays = CASE.arguments()
-    tensors = [torch.tensor(x) for x in arrays]
-    in_jax = [jax.numpy.array(x) for x in arrays]
-    learning = tensors[0].clone().requires_grad_(), tensors[1]
-    bound = kernel.bind(arrays)
-    ways = {
-        "Bound once": lambda: bound() or bound.outputs["gradient"],
-        "On NumPy arrays": lambda: kernel(*arrays).gradient,
-        "On PyTorch tensors": lambda: kernel(*tensors).gradient,
-        "On JAX arrays": lambda: kernel(*in_jax).gradient,
-        "As a PyTorch loss, with backward": with_backward(Loss(kernel), *learning),
-        "PyTorch alone, with backward": with_backward(lambda *x: with_torch.gce(*x)[0], *learning),
-    }
-    *ours, theirs = (np.asarray(way()) for way in ways.values())
-    for gradient in ours:
-        np.testing.assert_allclose(gradient, theirs, atol=1e-7)
-    return {name: median_seconds(way) for name, way in ways.items()}
+    loss, (z, y) = Loss(kernel), map(torch.tensor, arrays)
+    z.requires_grad_()
+    return lambda: torch.autograd.grad(loss(z, y), z)[0]
+
+
+# Each way to call, and the peers that a user of it could take instead.
+WAYS = {
+    "bound once": (bound_once, ["PyTorch", "torch.compile", "JAX"]),
+    "on NumPy arrays": (on_numpy, ["PyTorch", "torch.compile", "JAX"]),
+    "on PyTorch tensors": (on_torch, ["PyTorch", "torch.compile"]),
+    "as a PyTorch loss": (as_torch_loss, ["PyTorch", "torch.compile"]),
+    "on JAX arrays": (on_jax, ["JAX"]),
+}
+
+
+def measure(way):
+    import toolchain  # noqa: F401 (it puts the package on the path)
+    from winnow import compile_text
+
+    call = way(compile_text(CASE.spec()).step, CASE.arguments())
+    return Measurement(median_seconds(call), [np.asarray(call())])
+
+
+def gradients_agree(ours, theirs):
+    return np.allclose(ours[-1], theirs[-1], atol=1e-7)
+
+
+def contests(_folder, wanted):
+    everyone = peers("measure_step", CASE)
+    for how, (way, names) in WAYS.items():
+        if wanted(name := f"{CASE.name}, {how}"):
+            ours, theirs = job("from_python.measure", way), {peer: everyone[peer] for peer in names}
+            yield Contest(name, "Python", ours, theirs, agree=gradients_agree)

@@ -1,21 +1,33 @@
 """Steps in curved spaces, on made-up graphs of the sizes of CS PhDs, Cora and WN18RR."""
 
-import json
-import statistics
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
-from timing import Measurement, seconds_of
+from contest import Contest, job
+from paths import edges_with_hubs
+from timing import Measurement
 
 HERE = Path(__file__).resolve().parent
 ENTITIES, RELATIONS, DIMENSIONS, BATCH, NEGATIVES = 40_943, 11, 32, 500, 50
-# The title of each case, its spec, and the options that set how many steps Winnow times.
-CASES = {
-    "product": ("H5 x S5, all pairs of 1,025 nodes, f64", "product", "steps", 100),
-    "hgcn": ("HGCN links, 2,708 nodes, 1,433 features", "hgcn", "steps", 500),
-    "roth_training": ("RotH 32, 500 triples, 50 negatives each", "roth", "steps", 200),
-    "roth_ranking": ("RotH 32, 1,000 rankings of 40,943 entities", "roth", "rankings", 10),
-}
+
+
+class Case(NamedTuple):
+    name: str
+    function: str  # The peer's, and the figure that Winnow reports to match it.
+    spec: str
+    problem: str
+    option: str  # It sets how many steps Winnow times.
+    count: int
+
+
+CASES = [
+    Case("H5 x S5, all pairs of 1,025 nodes, f64", "product", "product", "product", "steps", 100),
+    Case("HGCN links, 2,708 nodes, 1,433 features", "hgcn", "hgcn", "even", "steps", 500),
+    Case("HGCN links, 2,708 nodes with hubs", "hgcn", "hgcn", "hubs", "steps", 500),
+    Case("RotH 32, 500 triples, 50 negatives each", "roth_training", "roth", "roth", "steps", 200),
+    Case("RotH 32, 1,000 rankings of 40,943", "roth_ranking", "roth", "roth", "rankings", 10),
+]
 
 
 def write_problems(folder):
@@ -35,7 +47,9 @@ def write_problems(folder):
     src, dst = ends[ends[:, 0] != ends[:, 1]].T
     features = (random.random((2708, 1433)) < 0.0127) / 18
     matrices = {"w0": random.normal(size=(1433, 16)), "w1": random.normal(0, 0.3, (16, 16))}
-    save("hgcn", src=src, dst=dst, features=features, **matrices)
+    save("even", src=src, dst=dst, features=features, **matrices)
+    src, dst = edges_with_hubs(random, 2708, 4500)
+    save("hubs", src=src, dst=dst, features=features, **matrices)
 
     sizes = {"train": 50 * BATCH, "valid": 1, "test": 500}
     limits = [ENTITIES, RELATIONS, ENTITIES]
@@ -45,30 +59,21 @@ def write_problems(folder):
     save("roth", entity=entity, rotation=rotation, zeros=np.zeros(ENTITIES), **triples)
 
 
-def load(folder, name):
-    return {path.stem: np.load(path) for path in (folder / name).iterdir()}
-
-
 def with_winnow(folder, case):
-    from toolchain import flags, winnow
+    from toolchain import flags
+    from with_winnow import seconds_of_each_turn
 
-    _, spec, option, count = CASES[case]
-    out = folder / "out"
-
-    def run(count):
-        options = flags(folder=folder / spec, out=out, **{option: count})
-        return seconds_of(lambda: winnow("run", HERE / f"geometry_{spec}.wn", *options))
-
-    run(count)  # This one may compile.
-    # The difference leaves out starting and reading.
-    extra = [run(2 * count) - run(count) for _ in range(3)]
-    result = json.loads((out / "metrics.json").read_text())[case]
-    return Measurement(statistics.median(extra) / count, [np.array(result)])
+    spec, options = HERE / f"geometry_{case.spec}.wn", flags(folder=folder / case.problem)
+    seconds, figures = seconds_of_each_turn(spec, options, case.option, case.count, folder / "out")
+    return Measurement(seconds, [np.array(figures[case.function])])
 
 
-def measure(folder, case, contender):
-    if contender == "Winnow":
-        return with_winnow(folder, case)
-    import geometry_with_torch
-
-    return getattr(geometry_with_torch, case)(folder, compiled=contender == "torch.compile")
+def contests(folder, wanted):
+    cases = [case for case in CASES if wanted(case.name)]
+    if cases:
+        write_problems(folder)
+    for case in cases:
+        function, problem = f"geometry_with_torch.{case.function}", folder / case.problem
+        peers = {"PyTorch": job(function, problem, False)}
+        peers["torch.compile"] = job(function, problem, True)
+        yield Contest(case.name, "run", job("geometry.with_winnow", folder, case), peers)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from geometry import BATCH, DIMENSIONS, ENTITIES, NEGATIVES, RELATIONS, load
+from geometry import BATCH, DIMENSIONS, ENTITIES, NEGATIVES, RELATIONS
 from timing import Measurement, median_seconds
 from torch.nn.functional import dropout, normalize, pad, softplus
 
@@ -14,8 +14,8 @@ from geoopt.manifolds.stereographic import math as ball  # noqa: E402
 EDGE = 1 - 4e-3
 
 
-def tensors(folder, name):
-    return {key: torch.from_numpy(array) for key, array in load(folder, name).items()}
+def tensors(folder):
+    return {path.stem: torch.from_numpy(np.load(path)) for path in folder.iterdir()}
 
 
 def time_training(loss, optimizer, compiled, first):
@@ -32,7 +32,7 @@ def time_training(loss, optimizer, compiled, first):
 
 
 def product(folder, compiled):
-    given = tensors(folder, "product")
+    given = tensors(folder)
     lorentz, sphere = geoopt.Lorentz().double(), geoopt.SphereExact()
     first = pad(given["first"].double().unflatten(1, (2, 5)), (1, 0))
     h = geoopt.ManifoldParameter(lorentz.expmap0(first[:, 0]), lorentz)
@@ -85,7 +85,7 @@ def squared_distance(x, y, c):
 
 
 def hgcn(folder, compiled):
-    given = tensors(folder, "hgcn")
+    given = tensors(folder)
     src, dst, features = given["src"].long(), given["dst"].long(), given["features"]
     nodes = torch.arange(len(features))
     arcs = torch.stack([torch.cat([src, dst, nodes]), torch.cat([dst, src, nodes])])
@@ -169,7 +169,7 @@ class RotH:
 
 
 def roth_training(folder, compiled):
-    given = tensors(folder, "roth")
+    given = tensors(folder)
     model, triples = RotH(given), given["train"].long()
 
     def loss():
@@ -187,7 +187,7 @@ def roth_training(folder, compiled):
 @torch.no_grad()
 def roth_ranking(folder, compiled):
     """It leaves out the filter, which Winnow's time includes."""
-    given = tensors(folder, "roth")
+    given = tensors(folder)
     model, test = RotH(given), given["test"].long()
     asked = torch.cat([test, test.flip(1) + torch.tensor([0, RELATIONS, 0])])
 

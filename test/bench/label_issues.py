@@ -2,12 +2,10 @@
 
 import multiprocessing
 import os
-import re
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
-from timing import median_seconds
+from contest import Contest, Work, job
+from timing import Measurement, seconds_and_memory
 
 ROWS = 1_000_000
 CLASSES = 100
@@ -16,13 +14,6 @@ KERNEL = "export kernel flag(p: f32[N, K], y: class[N]) = label_issues(p, y)"
 # The share of the flags that may differ. Counts are rounded to keep their total, and cleanlab
 # leaves the choice among equal remainders to an unstable sort.
 TIES = 0.02
-
-
-@dataclass
-class Flagging:
-    seconds: float
-    peak_bytes: int  # Beyond the input.
-    flagged: np.ndarray
 
 
 def write_problem(folder):
@@ -53,18 +44,23 @@ def with_cleanlab(_folder):
     return lambda p, y: find_label_issues(y, p, n_jobs=len(os.sched_getaffinity(0)))
 
 
-FLAGGERS = {"Winnow": with_winnow, "cleanlab": with_cleanlab}
-
-
-def memory_bytes(field):
-    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
-
-
-def measure_flagging(folder, contender):
-    """Needs a fresh process, whose peak it reads. That leaves out cleanlab's worker processes."""
-    flag = FLAGGERS[contender](folder)
+def measure(folder, prepare):
+    """The memory leaves out cleanlab's worker processes."""
+    flag = prepare(folder)
     p, y = np.load(folder / "p.npy"), np.load(folder / "y.npy")
-    before = memory_bytes("VmRSS")
-    flagged = flag(p, y)
-    peak = memory_bytes("VmHWM") - before
-    return Flagging(median_seconds(lambda: flag(p, y)), peak, flagged)
+    seconds, memory, flagged = seconds_and_memory(lambda: flag(p, y))
+    return Measurement(seconds, flagged, memory)
+
+
+def flags_agree(ours, theirs):
+    return np.sum(ours != theirs) <= TIES * ours.sum()
+
+
+def contests(folder, wanted):
+    if wanted(name := f"label_issues, {ROWS}x{CLASSES}"):
+        write_problem(folder)
+        ours, theirs = (
+            job("label_issues.measure", folder, x) for x in (with_winnow, with_cleanlab)
+        )
+        work, peers = Work(read=4 * ROWS * CLASSES), {"cleanlab": theirs}
+        yield Contest(name, "C", ours, peers, work, flags_agree, needs_new_process=True)

@@ -1,51 +1,36 @@
 """Fits label models and labels every row, with Winnow, Snorkel and crowd-kit."""
 
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
-from label_issues import memory_bytes
-from timing import median_seconds, seconds_of
+from contest import Contest, Work, job
+from timing import Measurement, median_seconds, seconds_and_memory
 
 SPEC = Path(__file__).with_suffix(".wn")
-WHOLE_PROCESS = "label_model.wn, NPY to CSV"
+FROM_NPY, FROM_CSV = "label_model.wn, NPY to CSV", "label_model.wn, long CSV to CSV"
 
-# Rows, sources and classes; the peer; and what Winnow runs beside it.
+# Rows, sources and classes; the share of rows that a source votes on; the peer; and Winnow's models.
 PROBLEMS = [
-    ((1_000_000, 100, 2), "Snorkel", ["flying_squid", "snorkel", "label_model", WHOLE_PROCESS]),
-    ((100_000, 50, 2), "crowd-kit", ["dawid_skene"]),
-    ((100_000, 30, 17), "crowd-kit", ["dawid_skene", "label_model"]),
-    ((2000, 10, 3), "Snorkel", ["flying_squid", "snorkel", "label_model"]),
+    ((1_000_000, 100, 2), 0.3, "Snorkel", ["flying_squid", "snorkel", "label_model", FROM_NPY]),
+    ((2000, 10, 3), 0.3, "Snorkel", ["flying_squid", "snorkel", "label_model"]),
+    ((20_000, 1000, 2), 0.02, "Snorkel", ["snorkel", "label_model"]),
+    ((100_000, 50, 2), 0.3, "crowd-kit", ["dawid_skene"]),
+    ((100_000, 30, 17), 0.3, "crowd-kit", ["dawid_skene", "label_model"]),
+    ((50_000, 3000, 5), 0.002, "crowd-kit", [FROM_CSV]),
 ]
 
 
-@dataclass
-class Labelling:
-    seconds: float
-    peak_bytes: int  # Beyond the input; 0 for a whole process.
-    accuracy: float
-
-
-def write_problem(folder, rows, sources, classes):
-    """Each source votes on 30% of the rows, and knows the truth on up to 60% of those."""
+def write_problem(folder, rows, sources, classes, coverage=0.3):
+    """Each source knows the truth on up to 60% of the rows that it votes on."""
     random = np.random.default_rng(0)
     truth = random.integers(classes, size=rows)
-    votes = np.empty((rows, sources), np.int8)
+    votes = np.empty((sources, rows), np.int8)
     for source, skill in enumerate(random.uniform(0, 0.6, sources)):
         vote = np.where(random.random(rows) < skill, truth, random.integers(classes, size=rows))
-        votes[:, source] = np.where(random.random(rows) < 0.3, vote, -1)
+        votes[source] = np.where(random.random(rows) < coverage, vote, -1)
     np.save(folder / "truth.npy", truth)
-    np.save(folder / "votes.npy", votes)
-    np.save(folder / "votes_i32.npy", votes.astype(np.int32))
-
-
-def compile_winnow(folder):
-    from kernels import compile_library
-    from toolchain import EXAMPLES, winnow
-
-    compile_library(SPEC, folder)
-    winnow("build", EXAMPLES / "label_model.wn", "-o", folder / "label_model")
+    np.save(folder / "votes.npy", np.ascontiguousarray(votes.T))
 
 
 def with_kernel(folder, model, votes, classes):
@@ -80,26 +65,52 @@ def with_crowd_kit(votes, classes):
 PEERS = {"Snorkel": with_snorkel, "crowd-kit": with_crowd_kit}
 
 
-def measure_process(folder, truth):
+def accuracy(folder, labels, rows=...):
+    """On the rows that have a vote."""
+    voted = (np.load(folder / "votes.npy") >= 0).any(1)[rows]
+    return {"accuracy": f"{np.mean((labels == np.load(folder / 'truth.npy')[rows])[voted]):.4f}"}
+
+
+def measure_process(folder, is_long, _shape):
     from toolchain import execute, flags
 
-    options = flags(votes=folder / "votes.npy", out=folder)
+    path = folder / "votes.npy"
+    if is_long:
+        votes, path = np.load(path), folder / "votes.csv"
+        table = np.column_stack([*np.nonzero(votes >= 0), votes[votes >= 0]])
+        np.savetxt(path, table, "%d", ",", header="item,worker,label", comments="")
+    options = flags(votes=path, out=folder)
     seconds = median_seconds(lambda: execute(folder / "label_model", *options))
-    labels = np.loadtxt(folder / "labels.csv", int, delimiter=",", skiprows=1, usecols=1)
-    return Labelling(seconds, 0, np.mean(labels == truth))
+    rows, labels = np.loadtxt(folder / "labels.csv", int, "#", ",", skiprows=1, usecols=(0, 1)).T
+    return Measurement(seconds, [], accuracy(folder, labels, rows))
 
 
-def measure_labelling(folder, contender):
-    """Needs a fresh process, whose peak it reads. A call of over 2 s is timed once."""
-    truth = np.load(folder / "truth.npy")
-    if contender == WHOLE_PROCESS:
-        return measure_process(folder, truth)
-    votes, classes = np.load(folder / "votes_i32.npy"), int(truth.max() + 1)
+def measure_call(folder, contender, shape):
+    votes, classes = np.load(folder / "votes.npy").astype(np.int32), shape[-1]
     prepare = PEERS.get(contender, partial(with_kernel, folder, contender))
-    prepare(votes[:500], classes)()  # The peers import much of their code on first use.
-    label = prepare(votes, classes)
-    before, results = memory_bytes("VmRSS"), []
-    first = seconds_of(lambda: results.append(label()))
-    peak = memory_bytes("VmHWM") - before
-    seconds = first if first > 2 else median_seconds(label)
-    return Labelling(seconds, peak, np.mean(results[0].argmax(1) == truth))
+    prepare(votes[:500, :10], classes)()  # The peers import much of their code on first use.
+    seconds, memory, p = seconds_and_memory(prepare(votes, classes))
+    return Measurement(seconds, [], accuracy(folder, p.argmax(1)) | memory)
+
+
+def contests(folder, wanted):
+    from kernels import compile_library
+    from toolchain import EXAMPLES, winnow
+
+    for shape, coverage, peer, models in PROBLEMS:
+        names = {model: f"{model}, {'x'.join(map(str, shape))}" for model in models}
+        models = [model for model in models if wanted(names[model])]
+        if models:
+            write_problem(folder, *shape, coverage)
+        rows, sources, classes = shape
+        peers = {peer: job("label_models.measure_call", folder, peer, shape)}
+        for model in models:
+            if model in (FROM_NPY, FROM_CSV):
+                winnow("build", EXAMPLES / "label_model.wn", "-o", folder / "label_model")
+                ours = job("label_models.measure_process", folder, model == FROM_CSV, shape)
+                yield Contest(names[model], "executable", ours, peers, needs_new_process=True)
+                continue
+            compile_library(SPEC, folder)
+            ours = job("label_models.measure_call", folder, model, shape)
+            work = Work(read=4 * rows * sources, written=4 * rows * classes)
+            yield Contest(names[model], "C", ours, peers, work, needs_new_process=True)

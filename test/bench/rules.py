@@ -5,6 +5,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from contest import Contest, Work, job, within
 from timing import Measurement, median_seconds
 
 ROWS = 1_000_000
@@ -61,4 +62,9 @@ def with_snorkel(folder):
     return Measurement(time.perf_counter() - start, [votes])
 
 
-APPLIERS = {"Winnow": with_winnow, "Snorkel": with_snorkel}
+def contests(folder, wanted):
+    if wanted(name := f"7 rules on {ROWS:,} texts, CSV to NPY"):
+        write_problem(folder)
+        peers = {"Snorkel": job("rules.with_snorkel", folder)}
+        work = Work(read=(folder / "comments.csv").stat().st_size, written=4 * 7 * ROWS)
+        yield Contest(name, "executable", job("rules.with_winnow", folder), peers, work, within(0))

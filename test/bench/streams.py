@@ -3,51 +3,45 @@
 import os
 import shutil
 import subprocess
-import tempfile
 import time
-from pathlib import Path
 
+from contest import Contest, Work, job
 from label_models import write_problem
+from timing import Measurement, megabytes
 
-HEADING = ["Votes", "Processes", "Time, s", "Peak memory of each, MB"]
 SHARD_ROWS, SOURCES = 1_000_000, 50
-RUNS = [(10, 1), (100, 1), (100, 2)]  # Shards and processes.
+RUNS = [(10, 1), (100, 1), (10, 2)]  # Shards and processes.
+MPIRUN = ["mpirun", "--allow-run-as-root", "--use-hwthread-cpus", "-x", "WINNOW_THREADS=1", "-n"]
 
 
-def timed(command):
-    """Needs a fresh process, since a child's peak memory counts that of its parent."""
+def measure(*command):
+    """Needs a new process, since a child's peak memory counts that of its parent."""
     start = time.perf_counter()
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise RuntimeError(f"{command} failed")
-    return [f"{time.perf_counter() - start:.1f}", f"{usage.ru_maxrss / 1000:.0f}"]
+    return Measurement(time.perf_counter() - start, [], megabytes(1024 * usage.ru_maxrss))
 
 
-def rows(fresh_process):
+def contests(folder, wanted):
     """Each shard is a copy of one. The folder needs 10 GB."""
     from toolchain import EXAMPLES, flags, winnow
 
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        program = folder / "label_model"
-        winnow("build", EXAMPLES / "shards/label_model.wn", "-o", program)
-        write_problem(folder, SHARD_ROWS, SOURCES, 2)
+    program = folder / "label_model"
+    for shards, processes in RUNS:
+        name = f"shards/label_model.wn, {shards * SHARD_ROWS}x{SOURCES}x2"
+        if not wanted(name := name + f", {processes} processes" * (processes > 1)):
+            continue
+        if not program.exists():
+            winnow("build", EXAMPLES / "shards/label_model.wn", "-o", program)
+            write_problem(folder, SHARD_ROWS, SOURCES, 2)
+        shutil.rmtree(folder / "shards", ignore_errors=True)
         (folder / "shards").mkdir()
-        for shards, processes in RUNS:
-            for number in range(len(list(folder.glob("shards/*"))), shards):
-                shutil.copy(folder / "votes.npy", folder / f"shards/{number}.npy")
-            os.sync()
-            launcher = [
-                "mpirun",
-                "--allow-run-as-root",
-                "--use-hwthread-cpus",
-                "-n",
-                f"{processes}",
-            ]
-            launcher += ["-x", "WINNOW_THREADS=1"]
-            command = [program, *flags(votes=folder / "shards", out=folder / "out")]
-            with fresh_process() as process:
-                job = process.submit(timed, command if processes == 1 else launcher + command)
-                cells = job.result()
-            yield [f"{shards * SHARD_ROWS:,} x {SOURCES}", f"{processes}", *cells]
+        for number in range(shards):
+            shutil.copy(folder / "votes.npy", folder / f"shards/{number}.npy")
+        os.sync()
+        command = [*MPIRUN, f"{processes}"] * (processes > 1) + [program]
+        ours = job("streams.measure", *command, *flags(votes=folder / "shards", out=folder / "out"))
+        work = Work(read=shards * SHARD_ROWS * SOURCES)
+        yield Contest(name, "executable", ours, {}, work, needs_new_process=True)

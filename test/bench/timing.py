@@ -1,10 +1,11 @@
 """Times Python calls, and says what a contender hands back."""
 
 import fcntl
+import re
 import statistics
 import time
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -19,6 +20,7 @@ DEVICE_SAMPLING_SECONDS = 0.1
 class Measurement:
     seconds: float
     results: list  # The arrays that contenders must agree on.
+    figures: dict[str, str] = field(default_factory=dict)  # Others that are worth printing.
 
 
 def seconds_of(call):
@@ -39,6 +41,23 @@ def median_seconds(call, duration=SAMPLING_SECONDS):
     call()  # This one may compile.
     sample(call, duration * WARM_UP_SECONDS / SAMPLING_SECONDS, fewest=1)
     return statistics.median(sample(call, duration, fewest=TIMED_EPOCHS))
+
+
+def megabytes(count):
+    return {"MB": f"{count / 1e6:,.0f}"}
+
+
+def memory_bytes(field):
+    return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
+
+
+def seconds_and_memory(call):
+    """Also the peak memory that a call adds to a new process, and its result. A slow one runs once."""
+    Path("/proc/self/clear_refs").write_text("5")  # This forgets the peak so far.
+    before, results = memory_bytes("VmRSS"), []
+    first = seconds_of(lambda: results.append(call()))
+    memory = megabytes(memory_bytes("VmHWM") - before)
+    return first if first > 2 else median_seconds(call), memory, results[0]
 
 
 @cache

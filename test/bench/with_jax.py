@@ -73,7 +73,8 @@ def coteaching(a, b, y, keep):
     return [losses[0][kept[1]].mean(), losses[1][kept[0]].mean()]
 
 
-def measure_step(case):
+def prepare_step(case):
+    """A call that gives the losses and the gradients. On the CPU it waits for them."""
     arguments = [jnp.asarray(x) for x in case.arguments()]
     logits, rest = arguments[: len(case.step.models)], arguments[len(case.step.models) :]
     objective = getattr(Methods(jnp, Ops), case.step.name, None) or globals()[case.step.name]
@@ -90,19 +91,26 @@ def measure_step(case):
         return jax.grad(total, has_aux=True)(logits, rest)
 
     gradients = [jnp.zeros_like(z) for z in logits]
+    on_cpu = jax.default_backend() == "cpu"
 
     def step():
         nonlocal gradients
         gradients, losses = differentiate(logits, rest, gradients)
+        if on_cpu:
+            gradients[-1].block_until_ready()
         return [*losses, *gradients]
 
-    def wait():
-        gradients[-1].block_until_ready()
+    return step
 
+
+def measure_step(case):
+    step, latest = prepare_step(case), {}
     if jax.default_backend() == "cpu":
-        seconds = median_seconds(lambda: (step(), wait()))
+        seconds = median_seconds(step)
     else:
-        seconds = queued_seconds(step, wait)
+        seconds = queued_seconds(
+            lambda: latest.update(results=step()), lambda: jax.block_until_ready(latest)
+        )
     return Measurement(seconds, [np.array(x) for x in step()])
 
 
@@ -132,7 +140,8 @@ def train_epoch(state, x, y, order):
     return adam_step(state, x[order[whole:]], y[order[whole:]])
 
 
-def measure_epoch():
+def prepare_epoch():
+    """A call that trains for an epoch, and gives a function for the accuracy so far."""
     random = np.random.default_rng(0)
     x, y = map(jnp.asarray, epoch_data())
 
@@ -147,7 +156,12 @@ def measure_epoch():
     def epoch():
         nonlocal state
         state = jax.block_until_ready(train_epoch(state, x, y, random.permutation(len(y))))
+        return lambda: float((mlp(state[0][0], x).argmax(1) == y).mean())
 
-    epoch()
-    accuracy = float((mlp(state[0][0], x).argmax(1) == y).mean())
+    return epoch
+
+
+def measure_epoch():
+    epoch = prepare_epoch()
+    accuracy = epoch()()
     return Measurement(median_seconds(epoch), [accuracy])

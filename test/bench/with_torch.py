@@ -78,7 +78,8 @@ def compile_with(objective, graphs):
     return torch.compile(objective, fullgraph=True, dynamic=False, mode=mode)
 
 
-def measure_step(case, compiled=False, graphs=False, device="cpu"):
+def prepare_step(case, compiled=False, graphs=False, device="cpu"):
+    """A call that gives the losses and the gradients."""
     arguments = [torch.tensor(x, device=device) for x in case.arguments()]
     if case.step.name == "coteaching":
         arguments[-1] = KEEP  # The size of a `topk` cannot come from a tensor.
@@ -98,12 +99,18 @@ def measure_step(case, compiled=False, graphs=False, device="cpu"):
         losses = objective(*arguments)
         return [*losses, *torch.autograd.grad(losses, logits)]
 
+    return step
+
+
+def measure_step(case, compiled=False, graphs=False, device="cpu"):
+    step = prepare_step(case, compiled, graphs, device)
     on_cpu = device == "cpu"
     seconds = median_seconds(step) if on_cpu else queued_seconds(step, torch.cuda.synchronize)
     return Measurement(seconds, [x.detach().cpu().numpy() for x in step()])
 
 
-def measure_epoch(compiled=False, graphs=False, device="cpu"):
+def prepare_epoch(compiled=False, graphs=False, device="cpu"):
+    """A call that trains for an epoch, and gives a function for the accuracy so far."""
     torch.manual_seed(0)
     x, y = (torch.tensor(array, device=device) for array in epoch_data())
     inputs, hidden, classes = WIDTHS
@@ -130,7 +137,12 @@ def measure_epoch(compiled=False, graphs=False, device="cpu"):
             optimizer.step()
         if device != "cpu":
             torch.cuda.synchronize()
+        return lambda: (a(x).argmax(1) == y).float().mean().item()
 
-    epoch()
-    accuracy = (a(x).argmax(1) == y).float().mean().item()
+    return epoch
+
+
+def measure_epoch(compiled=False, graphs=False, device="cpu"):
+    epoch = prepare_epoch(compiled, graphs, device)
+    accuracy = epoch()()
     return Measurement(median_seconds(epoch), [accuracy])

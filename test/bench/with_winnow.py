@@ -2,7 +2,6 @@
 
 import ctypes
 import json
-import os
 import statistics
 import tempfile
 from functools import cache
@@ -12,22 +11,17 @@ import numpy as np
 from cases import KEEP, epoch_data
 from kernels import compile_library, load_kernels
 from timing import (
-    SAMPLING_SECONDS,
     TIMED_EPOCHS,
-    WARM_UP_SECONDS,
     Measurement,
-    median_seconds,
     seconds_of,
 )
-from toolchain import EXAMPLES, execute, flags, winnow
+from toolchain import execute, flags, winnow
 
 HERE = Path(__file__).resolve().parent
 SCRATCH = tempfile.TemporaryDirectory()
 CACHE_LINE = 64
 
 DRIVER = f"""
-#define WARM_UP_SECONDS {WARM_UP_SECONDS}
-#define SAMPLING_SECONDS {SAMPLING_SECONDS}
 #include "{HERE}/Driver.h"
 #include "kernels.h"
 double seconds;
@@ -102,11 +96,13 @@ def measure_epoch(program=None, epochs=TIMED_EPOCHS):
     return Measurement(statistics.median(extra) / epochs, [accuracy])
 
 
-def measure_start():
-    """The seconds until coteaching.wn answers `--help`, with an empty cache and with a warm one."""
-    environment = os.environ | {"WINNOW_CACHE": str(new_folder())}
+def seconds_of_each_turn(spec, options, option, count, out):
+    """Runs a spec that repeats its work as often as `option` says. It also gives the figures."""
 
-    def start():
-        winnow("run", EXAMPLES / "coteaching.wn", "--help", env=environment)
+    def run(turns):
+        return seconds_of(lambda: winnow("run", spec, *options, *flags(out=out, **{option: turns})))
 
-    return seconds_of(start), median_seconds(start)
+    run(count)  # This one may compile.
+    # The difference leaves out starting and reading.
+    extra = [run(2 * count) - run(count) for _ in range(3)]
+    return statistics.median(extra) / count, json.loads((out / "metrics.json").read_text())

@@ -18,7 +18,7 @@ sys.path.insert(1, str(Path(__file__).resolve().parents[1] / "python"))
 from cases import SHAPES, STEPS, Case
 from devices import DEVICES
 from on_device import measure_copy
-from run import figure, print_table
+from table import figure, print_table
 from timing import sharing_device
 
 LARGE_SHAPES = [(8 << 20, 10), (1 << 20, 100), (128 << 10, 1000)]
