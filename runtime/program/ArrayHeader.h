@@ -19,6 +19,11 @@ struct ArrayHeader {
   std::vector<std::int64_t> shape;
 };
 
+/// Whether a file that has not been read from is NPY.
+inline bool isNpy(InputFile &file) { return file.continuesWith('\x93'); }
+/// Likewise for NPY or IDX.
+inline bool isArray(InputFile &file) { return isNpy(file) || file.continuesWith('\0'); }
+
 /// Tells the format from the first bytes, and leaves `file` at the first number.
 ArrayHeader readArrayHeader(InputFile &file);
 

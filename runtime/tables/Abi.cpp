@@ -35,12 +35,10 @@ WinnowStatus winnow_read_columns(WinnowContext *context, const char *path, const
     table->dropEmptyRows();
     if (!table->names().empty() && isNamedAsIds(table->names().front()))
       table->refuseTotals(0);
-    *first = 0;
+    *first = program.texts.mark();
     *rows = static_cast<std::int32_t>(table->rowCount());
-    for (const Synonyms &name : wanted) {
-      const TextId start = adoptColumn(program.texts, table, table->require(name));
-      *first = &name == wanted.data() ? start : *first;
-    }
+    for (const Synonyms &name : wanted)
+      adoptColumn(program.texts, table, table->require(name));
   });
 }
 

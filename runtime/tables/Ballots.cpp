@@ -3,7 +3,6 @@
 #include "runtime/program/Elements.h"
 #include "runtime/program/Format.h"
 #include "runtime/program/Formatted.h"
-#include "runtime/tables/Gold.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Numbers.h"
 #include "runtime/tables/Roles.h"
@@ -15,20 +14,14 @@
 namespace winnow::runtime {
 namespace {
 
-using SharedTable = std::shared_ptr<Table>;
-
-constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-
 /// The numbers in `columns`, row after row.
 std::vector<double> numbersIn(const SharedTable &table, std::span<const std::size_t> columns,
                               TextStore &store) {
   table->prepare(columns);
   std::vector<TextId> cells(table->rowCount() * columns.size());
-  for (std::size_t place = 0; place < columns.size(); ++place) {
-    TextId cell = adoptColumn(store, table, columns[place]);
-    for (std::size_t at = place; at < cells.size(); at += columns.size())
-      cells[at] = cell++;
-  }
+  for (std::size_t place = 0; place < columns.size(); ++place)
+    for (std::size_t row = 0; const TextId cell : adoptColumn(store, table, columns[place]))
+      cells[row++ * columns.size() + place] = cell;
   std::vector<double> numbers(cells.size());
   readNumbers(store, cells, numbers);
   return numbers;
@@ -175,7 +168,7 @@ VoteNames readBallotGrid(const char *path, WinnowType type, TextStore &store,
 void readTrueValues(const char *path, std::span<const TextId> items, std::size_t width,
                     TextStore &store, WinnowContext &context, Tensor &values) {
   const std::span<double> known = resize<double>(context, values, {items.size(), width});
-  std::ranges::fill(known, missing);
+  std::ranges::fill(known, missingNumber);
   if (*path == '\0')
     return;
   const auto requireWidth = [&](std::size_t found) {

@@ -2,6 +2,7 @@
 
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/tables/Numbers.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
@@ -34,11 +35,6 @@ std::vector<std::string> countFrom(int first, std::size_t count) {
 }
 
 } // namespace
-
-bool isMissing(std::string_view cell) {
-  constexpr std::array<std::string_view, 6> marks{"", "na", "n/a", "#n/a", "nan", "null"};
-  return std::ranges::find(marks, fold(cell)) != marks.end();
-}
 
 ClassCoding::ClassCoding(const TextStore &store, std::span<const TextId> known,
                          std::string_view abstain)

@@ -9,9 +9,6 @@
 
 namespace winnow::runtime {
 
-/// Whether a cell is empty, or says that it has no value, as `NA` does.
-bool isMissing(std::string_view cell);
-
 class ClassCoding {
 public:
   /// Says where the label at a position of a list first appears.

@@ -15,7 +15,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t idField = 0, formField = 1, headField = 6;
-constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
 
 struct Word {
   std::string_view form;
@@ -32,8 +31,7 @@ std::int32_t parseCount(std::string_view field, const std::string &path, std::si
 }
 
 std::vector<Word> wordsOf(InputFile &file) {
-  std::string_view text = file.contents();
-  text.remove_prefix(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+  const std::string_view text = withoutByteOrderMark(file.contents());
   std::vector<Word> words;
   std::vector<std::string_view> fields;
   std::int32_t last = 0;

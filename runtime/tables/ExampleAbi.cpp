@@ -17,15 +17,15 @@ WinnowStatus readPlain(WinnowContext *context, const FeatureRequest &request, Te
 
 bool isSameFile(const char *a, const char *b) {
   std::error_code ignored;
-  return std::filesystem::equivalent(a, b, ignored);
+  return std::string_view(a) == b || std::filesystem::equivalent(a, b, ignored);
 }
 
-/// Labels in the features' own file are in their order, even where ids repeat.
 LabelRequest labelsFor(const char *path, const FeatureRequest &features, const Tensor &values,
-                       const FeatureNames &names) {
-  return {.path = path,
-          .rows = values.rowCount(),
-          .ids = features.holdsLabels ? std::span<const TextId>() : names.ids};
+                       const FeatureFile &file) {
+  // Labels in the features' own file are in their order, even where ids repeat.
+  if (features.holdsLabels)
+    return {.path = path, .table = file.table.get(), .rows = values.rowCount()};
+  return {.path = path, .rows = values.rowCount(), .ids = file.ids};
 }
 
 } // namespace
@@ -59,11 +59,11 @@ WinnowStatus winnow_read_feature_file(WinnowContext *context, const char *path,
                                       const Tensor *knownColumns, WinnowType type, Tensor *x,
                                       Tensor *ids, Tensor *columns) {
   return guarded(context, [&](Program &program) {
-    const FeatureNames names = readFeatures(
+    const FeatureFile file = readFeatures(
         {.path = path, .kind = Numbers::Features, .type = type, .known = elementsOf(*knownColumns)},
         program.texts, *context, *x);
-    assign(*context, *ids, names.ids);
-    assign(*context, *columns, names.columns);
+    assign(*context, *ids, file.ids);
+    assign(*context, *columns, file.columns);
   });
 }
 
@@ -78,12 +78,12 @@ WinnowStatus winnow_read_example_files(WinnowContext *context, const char *featu
                                   .type = type,
                                   .holdsLabels = isSameFile(featurePath, labelPath),
                                   .known = elementsOf(*knownColumns)};
-    const FeatureNames names = readFeatures(features, program.texts, *context, *x);
+    const FeatureFile file = readFeatures(features, program.texts, *context, *x);
     ClassCoding coding(program.texts, elementsOf(*knownClasses), "");
     assign(*context, *y,
-           readLabels(labelsFor(labelPath, features, *x, names), coding, program.texts));
-    assign(*context, *ids, names.ids);
-    assign(*context, *columns, names.columns);
+           readLabels(labelsFor(labelPath, features, *x, file), coding, program.texts));
+    assign(*context, *ids, file.ids);
+    assign(*context, *columns, file.columns);
     assign(*context, *classNames, program.texts.intern(coding.classNames()));
   });
 }
@@ -96,12 +96,12 @@ WinnowStatus winnow_read_prediction_files(WinnowContext *context, const char *pr
                                        .kind = Numbers::Probabilities,
                                        .type = type,
                                        .holdsLabels = isSameFile(probabilityPath, labelPath)};
-    const FeatureNames names = readFeatures(probabilities, program.texts, *context, *p);
-    ClassCoding coding(program.texts, names.columns, "");
-    LabelRequest labels = labelsFor(labelPath, probabilities, *p, names);
+    const FeatureFile file = readFeatures(probabilities, program.texts, *context, *p);
+    ClassCoding coding(program.texts, file.columns, "");
+    LabelRequest labels = labelsFor(labelPath, probabilities, *p, file);
     labels.mayCountFromOne = true;
     assign(*context, *y, readLabels(labels, coding, program.texts));
-    assign(*context, *ids, names.ids);
+    assign(*context, *ids, file.ids);
     assign(*context, *classNames, program.texts.intern(coding.classNames()));
   });
 }

@@ -1,16 +1,15 @@
 #include "runtime/tables/FeatureFiles.h"
 
+#include "runtime/program/ArrayReader.h"
 #include "runtime/program/Cluster.h"
 #include "runtime/program/Elements.h"
 #include "runtime/program/Format.h"
 #include "runtime/tables/Ids.h"
-#include "runtime/tables/LabelMatrix.h"
 #include "runtime/tables/Numbers.h"
 #include "runtime/tables/Roles.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace winnow::runtime {
 namespace {
@@ -36,8 +35,9 @@ public:
       for (const std::string &name : known)
         wanted.push_back({name});
     const bool isLabels = request.kind == Numbers::Labels;
+    const bool seeksLabels = isLabels || (request.holdsLabels && wanted.empty());
     table = std::make_shared<Table>(
-        std::move(file), isLabels ? std::vector<Synonyms>{givenLabelColumn()} : wanted,
+        std::move(file), seeksLabels ? std::vector<Synonyms>{givenLabelColumn()} : wanted,
         Table::Header::UnlessData, isLabels ? Table::Style::Spreadsheet : Table::Style::Spaced);
     table->dropEmptyRows();
     chooseColumns();
@@ -50,13 +50,12 @@ public:
     std::vector shape{table->rowCount(), columns.size()};
     shape.resize(rankOf(request.kind));
     const std::span<Target> elements = resize<Target>(context, values, shape);
-    std::vector<TextId> cells(table->rowCount());
-    std::vector<double> numbers(cells.size());
+    std::vector<double> numbers(table->rowCount());
     Commas commas;
     table->prepare(columns);
     for (std::size_t place = 0; place < columns.size(); ++place) {
       TextStore passing; // The program's store would keep every cell.
-      std::iota(cells.begin(), cells.end(), adoptColumn(passing, table, columns[place]));
+      const std::vector<TextId> cells = adoptColumn(passing, table, columns[place]);
       readNumbers(passing, cells, numbers, commas);
       for (std::size_t row = 0; row < cells.size(); ++row) {
         if (std::isnan(numbers[row]))
@@ -70,8 +69,8 @@ public:
     commas.requireClear();
   }
 
-  [[nodiscard]] FeatureNames names() const {
-    FeatureNames found{{}, numerals(columns.size())};
+  [[nodiscard]] FeatureFile describe() const {
+    FeatureFile found{{}, numerals(columns.size()), table};
     if (ids)
       found.ids = store.copy(table->read(*ids));
     std::vector<std::string> headings;
@@ -128,20 +127,20 @@ private:
   const FeatureRequest &request;
   TextStore &store;
   std::vector<Synonyms> wanted;
-  std::shared_ptr<Table> table;
+  SharedTable table;
   std::optional<std::size_t> ids;
   std::vector<std::size_t> columns;
 };
 
 } // namespace
 
-FeatureNames readFeatures(const FeatureRequest &request, TextStore &store, WinnowContext &context,
-                          Tensor &values) {
+FeatureFile readFeatures(const FeatureRequest &request, TextStore &store, WinnowContext &context,
+                         Tensor &values) {
   InputFile file(request.path);
   if (isArray(file)) {
     ArrayReader reader(std::move(file), rankOf(request.kind));
     reader.readAll(context, request.type, values);
-    return {{}, numerals(reader.columnCount())};
+    return {{}, numerals(reader.columnCount()), nullptr};
   }
   const FeatureTable table(std::move(file), request, store);
   if (request.type == WINNOW_I32)
@@ -150,7 +149,7 @@ FeatureNames readFeatures(const FeatureRequest &request, TextStore &store, Winno
     table.read<float>(context, values);
   else
     table.read<double>(context, values);
-  return table.names();
+  return table.describe();
 }
 
 } // namespace winnow::runtime

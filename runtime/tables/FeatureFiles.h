@@ -3,7 +3,7 @@
 #define WINNOW_RUNTIME_TABLES_FEATUREFILES_H
 
 #include "runtime/core/Tensor.h"
-#include "runtime/text/TextStore.h"
+#include "runtime/tables/Table.h"
 
 namespace winnow::runtime {
 
@@ -23,13 +23,14 @@ struct FeatureRequest {
   std::span<const TextId> known = {}; ///< Unless they only count from 0, the columns to take.
 };
 
-struct FeatureNames {
+struct FeatureFile {
   std::vector<TextId> ids;     ///< None if the file has none.
   std::vector<TextId> columns; ///< Numerals if they are only numbered.
+  SharedTable table;           ///< Null if the file holds an array.
 };
 
-FeatureNames readFeatures(const FeatureRequest &request, TextStore &store, WinnowContext &context,
-                          Tensor &values);
+FeatureFile readFeatures(const FeatureRequest &request, TextStore &store, WinnowContext &context,
+                         Tensor &values);
 
 } // namespace winnow::runtime
 

@@ -1,11 +1,9 @@
 #include "runtime/tables/Gold.h"
 
 #include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
-#include "runtime/tables/Dictionary.h"
+#include "runtime/tables/Ids.h"
 #include "runtime/tables/LabelMatrix.h"
 #include "runtime/tables/Roles.h"
-#include "runtime/text/Characters.h"
 
 #include <algorithm>
 
@@ -30,45 +28,6 @@ std::vector<std::int32_t> inOrder(std::vector<std::int32_t> classes, std::size_t
 }
 
 } // namespace
-
-void requireRowForEachItem(std::size_t rows, std::size_t items, const char *path) {
-  if (rows != items)
-    fail("{}: there are {} labels for {} items; to label only some, add a column `item`", path,
-         rows, items);
-}
-
-std::vector<std::int32_t> byItem(const Table &table, std::size_t column,
-                                 std::span<const std::int32_t> classes,
-                                 std::span<const std::string> items) {
-  Dictionary shortened;
-  for (const std::string &item : items)
-    shortened.add(withoutLeadingZeros(item));
-  const bool zerosCount = shortened.texts().size() < items.size();
-  const auto keyOf = [&](std::string_view id) { return zerosCount ? id : withoutLeadingZeros(id); };
-
-  Dictionary ids;
-  std::vector<std::int32_t> known;
-  for (std::size_t row = 0; const std::string_view id : table.read(column)) {
-    const std::size_t number = ids.add(keyOf(trim(id)));
-    known.resize(ids.texts().size(), -1);
-    if (known[number] >= 0 && classes[row] >= 0 && known[number] != classes[row])
-      fail("{} gives the item {} a second, different label", table.placeOf(row, column),
-           formatName(id));
-    known[number] = std::max(known[number], classes[row++]);
-  }
-
-  std::vector<std::int32_t> gold;
-  bool sharesItems = items.empty();
-  for (const std::string &item : items) {
-    const std::optional<std::int32_t> number = ids.find(keyOf(item));
-    gold.push_back(number ? known[*number] : -1);
-    sharesItems |= number.has_value();
-  }
-  if (!sharesItems)
-    fail("{}: none of its items, such as {}, is among those to be labelled, such as {}",
-         table.path(), formatName(ids.texts().front()), formatName(items.front()));
-  return gold;
-}
 
 std::vector<std::int32_t> readGold(const char *path, std::span<const TextId> items,
                                    ClassCoding &coding, const TextStore &store) {

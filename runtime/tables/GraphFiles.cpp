@@ -9,12 +9,9 @@
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
-#include <numeric>
 
 namespace winnow::runtime {
 namespace {
-
-using SharedTable = std::shared_ptr<Table>;
 
 SharedTable open(const std::string &path, std::span<const Synonyms> wanted, Table::Header header) {
   auto table = std::make_shared<Table>(InputFile(path), wanted, header, Table::Style::Commented);
@@ -22,16 +19,10 @@ SharedTable open(const std::string &path, std::span<const Synonyms> wanted, Tabl
   return table;
 }
 
-std::vector<TextId> cellsOf(const SharedTable &table, std::size_t column, TextStore &store) {
-  std::vector<TextId> cells(table->rowCount());
-  std::iota(cells.begin(), cells.end(), adoptColumn(store, table, column));
-  return cells;
-}
-
 /// Numbers that are finite, and above 0 unless they `mayBeZero`.
 std::vector<double> lengthsIn(const SharedTable &table, std::size_t column, TextStore &store,
                               bool mayBeZero) {
-  const std::vector<TextId> cells = cellsOf(table, column, store);
+  const std::vector<TextId> cells = adoptColumn(store, table, column);
   std::vector<double> lengths(cells.size());
   readNumbers(store, cells, lengths);
   for (std::size_t row = 0; row < lengths.size(); ++row)
@@ -91,8 +82,8 @@ EdgeFile readEdges(const std::string &path, std::span<const TextId> known, TextS
     file.dst.assign(middle, nodes.numbers.end());
   } else {
     file.names.assign(known.begin(), known.end());
-    file.src = findNames(store, cellsOf(table, from, store), known);
-    file.dst = findNames(store, cellsOf(table, to, store), known);
+    file.src = findNames(store, adoptColumn(store, table, from), known);
+    file.dst = findNames(store, adoptColumn(store, table, to), known);
   }
   const std::optional<std::size_t> weights =
       table->find(table->hasHeader() ? Synonyms{"weight", "length", "distance"} : Synonyms{"3"});

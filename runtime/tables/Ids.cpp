@@ -2,13 +2,19 @@
 
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
-#include "runtime/tables/Roles.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
 
 namespace winnow::runtime {
 namespace {
+
+/// An id of digits as a spreadsheet saves it. Other ids are unchanged.
+std::string_view withoutLeadingZeros(std::string_view id) {
+  if (!id.starts_with('0') || id.find_first_not_of("0123456789") != std::string_view::npos)
+    return id;
+  return id.substr(std::min(id.find_first_not_of('0'), id.size() - 1));
+}
 
 /// Whole numbers come first, by their value, and then other ids by their bytes.
 auto orderOf(std::string_view id) {
@@ -78,6 +84,45 @@ std::vector<std::int32_t> findNames(const TextStore &store, std::span<const Text
     positions.push_back(*position);
   }
   return positions;
+}
+
+void requireRowForEachItem(std::size_t rows, std::size_t items, const char *path) {
+  if (rows != items)
+    fail("{}: there are {} labels for {} items; to label only some, add a column `item`", path,
+         rows, items);
+}
+
+std::vector<std::int32_t> byItem(const Table &table, std::size_t column,
+                                 std::span<const std::int32_t> values,
+                                 std::span<const std::string> items) {
+  Dictionary shortened;
+  for (const std::string &item : items)
+    shortened.add(withoutLeadingZeros(item));
+  const bool zerosCount = shortened.texts().size() < items.size();
+  const auto keyOf = [&](std::string_view id) { return zerosCount ? id : withoutLeadingZeros(id); };
+
+  Dictionary ids;
+  std::vector<std::int32_t> known;
+  for (std::size_t row = 0; const std::string_view id : table.read(column)) {
+    const std::size_t number = ids.add(keyOf(trim(id)));
+    known.resize(ids.texts().size(), -1);
+    if (known[number] >= 0 && values[row] >= 0 && known[number] != values[row])
+      fail("{} gives the item {} a second, different label", table.placeOf(row, column),
+           formatName(id));
+    known[number] = std::max(known[number], values[row++]);
+  }
+
+  std::vector<std::int32_t> matched;
+  bool sharesItems = items.empty();
+  for (const std::string &item : items) {
+    const std::optional<std::int32_t> number = ids.find(keyOf(item));
+    matched.push_back(number ? known[*number] : -1);
+    sharesItems |= number.has_value();
+  }
+  if (!sharesItems)
+    fail("{}: none of its items, such as {}, is among those to be labelled, such as {}",
+         table.path(), formatName(ids.texts().front()), formatName(items.front()));
+  return matched;
 }
 
 } // namespace winnow::runtime

@@ -1,4 +1,4 @@
-// Numbers the ids of items, sources, nodes and entities.
+// Numbers the ids of items, sources, nodes and entities, and matches rows by them.
 #ifndef WINNOW_RUNTIME_TABLES_IDS_H
 #define WINNOW_RUNTIME_TABLES_IDS_H
 
@@ -28,6 +28,13 @@ std::vector<TextId> numerals(std::size_t count, std::size_t first = 0);
 /// The position of each text among `names`, which must differ and hold them all.
 std::vector<std::int32_t> findNames(const TextStore &store, std::span<const TextId> texts,
                                     std::span<const TextId> names);
+
+void requireRowForEachItem(std::size_t rows, std::size_t items, const char *path);
+
+/// For each of `items`, the one of `values` on the row that names it in `column`, or else -1.
+std::vector<std::int32_t> byItem(const Table &table, std::size_t column,
+                                 std::span<const std::int32_t> values,
+                                 std::span<const std::string> items);
 
 } // namespace winnow::runtime
 

@@ -1,33 +1,48 @@
 #include "runtime/tables/LabelFiles.h"
 
+#include "runtime/program/ArrayReader.h"
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
 #include "runtime/program/Formatted.h"
 #include "runtime/program/TextArray.h"
-#include "runtime/tables/Gold.h"
-#include "runtime/tables/LabelMatrix.h"
+#include "runtime/tables/Ids.h"
 #include "runtime/tables/Roles.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
-#include <unordered_map>
+#include <cstring>
+#include <ranges>
 
 namespace winnow::runtime {
 namespace {
 
-/// The labels of a file, each distinct one stored once.
 struct Labels {
-  void add(std::string_view label) {
-    const auto [entry, isNew] = codesByLabel.try_emplace(std::string(label), distinct.size());
-    if (isNew)
-      distinct.emplace_back(label);
-    codes.push_back(entry->second);
-  }
-
   std::vector<std::string> distinct;
-  std::unordered_map<std::string, std::int32_t> codesByLabel;
-  std::vector<std::int32_t> codes; ///< For each row.
+  std::vector<std::int32_t> codes; ///< Which of those each row has.
 };
+
+Labels labelsIn(const auto &cells) {
+  Dictionary seen;
+  std::vector<std::int32_t> codes(cells.size());
+  std::ranges::transform(cells, codes.begin(), [&](const auto &cell) { return seen.add(cell); });
+  return {{seen.texts().begin(), seen.texts().end()}, std::move(codes)};
+}
+
+/// Only the distinct numbers are spelled. Until then, each goes by its bytes.
+Labels labelsIn(ArrayReader reader) {
+  std::vector<std::int32_t> numbers(reader.rowCount());
+  reader.readRows(0, std::span(numbers));
+  reader.finish();
+  Labels labels = labelsIn(std::views::transform(numbers, [](const std::int32_t &number) {
+    return std::string_view(reinterpret_cast<const char *>(&number), sizeof number);
+  }));
+  for (std::string &label : labels.distinct) {
+    std::int32_t number = 0;
+    std::memcpy(&number, label.data(), sizeof number);
+    label = std::to_string(number);
+  }
+  return labels;
+}
 
 /// Numbers from 1 to the number of classes, with the last among them, as numbers from 0.
 void countFromZero(std::vector<std::string> &labels, std::span<const std::string> classes) {
@@ -64,30 +79,19 @@ std::vector<std::int32_t> classesOf(Labels labels, bool mayCountFromOne, ClassCo
 
 std::vector<std::int32_t> readArray(InputFile file, const LabelRequest &request,
                                     ClassCoding &coding) {
-  Labels labels;
-  if (ArrayHeader header = readArrayHeader(file); holdsTexts(header)) {
+  ArrayHeader header = readArrayHeader(file);
+  if (holdsTexts(header))
     file.requireWhole();
-    for (const std::string &label : readTexts(file, header))
-      labels.add(label);
-  } else {
-    ArrayReader reader(std::move(header), std::move(file), 1);
-    std::vector<std::int32_t> numbers(reader.rowCount());
-    reader.readRows(0, std::span(numbers));
-    reader.finish();
-    TextStore::Digits digits;
-    for (const std::int32_t number : numbers)
-      labels.add({digits.data(), std::to_chars(digits.begin(), digits.end(), number).ptr});
-  }
+  Labels labels = holdsTexts(header) ? labelsIn(readTexts(file, header))
+                                     : labelsIn(ArrayReader(std::move(header), std::move(file), 1));
   return classesOf(std::move(labels), request.mayCountFromOne, coding,
                    [&](std::size_t row) { return formatted("{}: row {}", request.path, row); });
 }
 
-std::vector<std::int32_t> readTable(InputFile file, const LabelRequest &request,
-                                    ClassCoding &coding, const TextStore &store) {
-  Table table(std::move(file), std::array{givenLabelColumn()}, Table::Header::UnlessAllNumbers);
-  table.dropEmptyRows();
+std::vector<std::int32_t> readColumn(const Table &table, const LabelRequest &request,
+                                     ClassCoding &coding, const TextStore &store) {
   const std::size_t column = requireLabels(table);
-  const std::vector<std::string_view> cells = table.read(column);
+  std::vector<std::string_view> cells = table.read(column);
 
   // A lone column may have no heading, or the 0 that pandas writes for one.
   const bool isAlone = table.names().size() == 1;
@@ -99,16 +103,15 @@ std::vector<std::int32_t> readTable(InputFile file, const LabelRequest &request,
       isAlone && !table.hasHeader() && cells.front() == "0" && cells.size() - 1 == request.rows;
   const std::size_t first = hasZeroHeading ? 1 : 0;
 
-  Labels labels;
   if (startsAbove)
-    labels.add(heading);
-  for (const std::string_view cell : std::span(cells).subspan(first))
-    labels.add(cell);
+    cells.insert(cells.begin(), heading);
   std::vector<std::int32_t> classes =
-      classesOf(std::move(labels), request.mayCountFromOne, coding, [&](std::size_t row) {
-        return startsAbove && row == 0 ? table.path() + ": the first row"
-                                       : table.placeOf(row + first - (startsAbove ? 1 : 0), column);
-      });
+      classesOf(labelsIn(std::span(cells).subspan(first)), request.mayCountFromOne, coding,
+                [&](std::size_t row) {
+                  return startsAbove && row == 0
+                             ? table.path() + ": the first row"
+                             : table.placeOf(row + first - (startsAbove ? 1 : 0), column);
+                });
 
   const std::optional<std::size_t> ids = findIds(table, {column});
   if (!ids || request.ids.empty())
@@ -121,23 +124,29 @@ std::vector<std::int32_t> readTable(InputFile file, const LabelRequest &request,
   return matched;
 }
 
+std::vector<std::int32_t> readFile(const LabelRequest &request, ClassCoding &coding,
+                                   const TextStore &store) {
+  InputFile file(request.path);
+  if (isArray(file))
+    return readArray(std::move(file), request, coding);
+  Table table(std::move(file), std::array{givenLabelColumn()}, Table::Header::UnlessAllNumbers);
+  table.dropEmptyRows();
+  return readColumn(table, request, coding, store);
+}
+
 } // namespace
 
 std::vector<std::int32_t> codeLabels(std::span<const TextId> cells, ClassCoding &coding,
                                      const TextStore &store) {
-  Labels labels;
-  for (const TextId cell : cells)
-    labels.add(store.string(cell));
-  return classesOf(std::move(labels), false, coding,
+  return classesOf(labelsIn(store.strings(cells)), false, coding,
                    [&](std::size_t row) { return store.placeOf(cells[row]); });
 }
 
 std::vector<std::int32_t> readLabels(const LabelRequest &request, ClassCoding &coding,
                                      const TextStore &store) {
-  InputFile file(request.path);
-  std::vector<std::int32_t> classes = isArray(file)
-                                          ? readArray(std::move(file), request, coding)
-                                          : readTable(std::move(file), request, coding, store);
+  std::vector<std::int32_t> classes = request.table
+                                          ? readColumn(*request.table, request, coding, store)
+                                          : readFile(request, coding, store);
   if (request.rows && classes.size() != request.rows)
     fail("{}: there are {} labels for {} examples", request.path, classes.size(), *request.rows);
   return classes;

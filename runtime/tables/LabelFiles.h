@@ -3,11 +3,13 @@
 #define WINNOW_RUNTIME_TABLES_LABELFILES_H
 
 #include "runtime/tables/ClassCoding.h"
+#include "runtime/tables/Table.h"
 
 namespace winnow::runtime {
 
 struct LabelRequest {
   const char *path;
+  const Table *table = nullptr;         ///< What the file holds, if that has been read.
   std::optional<std::size_t> rows = {}; ///< How many examples there are, if that is known.
   std::span<const TextId> ids = {};     ///< Theirs, to be matched with any that the file has.
   /// Whether the classes have names and the numbers 1 to K may stand for them. That shows only in a

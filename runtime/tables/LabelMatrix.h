@@ -91,11 +91,6 @@ private:
   std::vector<std::int32_t> inflated; ///< All of a file that can only be read in order.
 };
 
-/// Whether a file that has not been read from is NPY.
-inline bool isNpy(InputFile &file) { return file.continuesWith('\x93'); }
-/// Likewise for NPY or IDX.
-inline bool isArray(InputFile &file) { return isNpy(file) || file.continuesWith('\0'); }
-
 } // namespace winnow::runtime
 
 #endif

@@ -4,23 +4,15 @@
 #include "runtime/program/Format.h"
 #include "runtime/program/Formatted.h"
 #include "runtime/program/Parallel.h"
-#include "runtime/tables/ClassCoding.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 namespace winnow::runtime {
 namespace {
 
 constexpr std::size_t cellsPerTask = 1 << 14;
-constexpr double missing = std::numeric_limits<double>::quiet_NaN();
-
-std::optional<double> parseWithComma(std::string cell) {
-  std::ranges::replace(cell, ',', '.');
-  return parseNumber(cell);
-}
 
 bool mayGroupThousands(std::string_view cell, double number) {
   const std::string_view text = trim(cell);
@@ -28,6 +20,16 @@ bool mayGroupThousands(std::string_view cell, double number) {
 }
 
 } // namespace
+
+bool isMissing(std::string_view cell) {
+  constexpr std::array<std::string_view, 6> marks{"", "na", "n/a", "#n/a", "nan", "null"};
+  return std::ranges::find(marks, fold(cell)) != marks.end();
+}
+
+std::optional<double> parseWithComma(std::string cell) {
+  std::ranges::replace(cell, ',', '.');
+  return parseNumber(cell);
+}
 
 void readNumbers(const TextStore &store, std::span<const TextId> cells, std::span<double> numbers) {
   Commas commas;
@@ -45,7 +47,7 @@ void readNumbers(const TextStore &store, std::span<const TextId> cells, std::spa
   inParallel(cells.size(), cellsPerTask, [&](Range range) {
     TextStore::Digits digits;
     for (std::size_t index = range.first; index < range.end(); ++index)
-      numbers[index] = parseNumber(store.view(cells[index], digits)).value_or(missing);
+      numbers[index] = parseNumber(store.view(cells[index], digits)).value_or(missingNumber);
   });
 
   for (std::size_t index = 0; index < cells.size(); ++index) {

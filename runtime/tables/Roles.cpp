@@ -191,10 +191,4 @@ std::vector<std::size_t> findMeasures(const Table &table, const std::vector<std:
   return columns;
 }
 
-std::string_view withoutLeadingZeros(std::string_view id) {
-  if (!id.starts_with('0') || id.find_first_not_of("0123456789") != std::string_view::npos)
-    return id;
-  return id.substr(std::min(id.find_first_not_of('0'), id.size() - 1));
-}
-
 } // namespace winnow::runtime

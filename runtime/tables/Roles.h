@@ -48,9 +48,6 @@ std::optional<std::size_t> findIds(const Table &table, const std::vector<std::si
 /// The columns that are in use, but neither `taken` nor ids.
 std::vector<std::size_t> findMeasures(const Table &table, const std::vector<std::size_t> &taken);
 
-/// An id of digits as a spreadsheet saves it. Other ids are unchanged.
-std::string_view withoutLeadingZeros(std::string_view id);
-
 } // namespace winnow::runtime
 
 #endif

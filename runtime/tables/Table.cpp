@@ -5,10 +5,11 @@
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
 #include "runtime/program/Formatted.h"
-#include "runtime/tables/ClassCoding.h"
+#include "runtime/tables/Numbers.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
+#include <numeric>
 
 namespace winnow::runtime {
 namespace {
@@ -44,10 +45,7 @@ bool holdsData(std::span<const std::string> names) {
          (names.size() <= 3 || !countsUp(names));
 }
 
-bool isNumber(std::string cell) {
-  std::ranges::replace(cell, ',', '.');
-  return parseNumber(cell).has_value();
-}
+bool isNumber(const std::string &cell) { return parseWithComma(cell).has_value(); }
 
 /// Whether the first row of a table of numbers is one of them, and not pandas's count of the
 /// columns.
@@ -65,12 +63,10 @@ bool startsWithData(const Layout &layout) {
 
 Table::Table(InputFile input, std::span<const Synonyms> wanted, Header header, Style style)
     : file(std::move(input)) {
-  std::string_view bytes = file.contents();
+  const std::string_view bytes = withoutByteOrderMark(file.contents());
   if (bytes.starts_with("PK\3\4") || bytes.starts_with("\x93NUMPY"))
     fail("{}: the file is {}, not a table; save it as CSV", path(),
          bytes.starts_with("PK") ? "a workbook or another zip archive" : "an NPY array");
-  if (constexpr std::string_view mark = "\xEF\xBB\xBF"; bytes.starts_with(mark))
-    bytes.remove_prefix(mark.size());
 
   encoded = {.format = Format::Parquet,
              .bytes = bytes,
@@ -276,9 +272,11 @@ std::string Table::placeOf(std::size_t row, std::size_t column) const {
                    name.empty() || !hasHeader() ? std::to_string(column + 1) : formatName(name));
 }
 
-TextId adoptColumn(TextStore &store, const std::shared_ptr<Table> &table, std::size_t column) {
-  return store.adopt(table->read(column),
-                     [=](std::size_t row) { return table->placeOf(row, column); });
+std::vector<TextId> adoptColumn(TextStore &store, const SharedTable &table, std::size_t column) {
+  const auto origin = [=](std::size_t row) { return table->placeOf(row, column); };
+  std::vector<TextId> cells(table->rowCount());
+  std::iota(cells.begin(), cells.end(), store.adopt(table->read(column), origin));
+  return cells;
 }
 
 } // namespace winnow::runtime

@@ -81,8 +81,10 @@ private:
   std::vector<std::size_t> kept;      ///< Empty unless rows were dropped.
 };
 
-/// Gives the cells of a column consecutive ids, and returns the first. `store` keeps the table.
-TextId adoptColumn(TextStore &store, const std::shared_ptr<Table> &table, std::size_t column);
+using SharedTable = std::shared_ptr<Table>;
+
+/// Gives the cells of a column consecutive ids. `store` keeps the table.
+std::vector<TextId> adoptColumn(TextStore &store, const SharedTable &table, std::size_t column);
 
 } // namespace winnow::runtime
 

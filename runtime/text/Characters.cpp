@@ -62,6 +62,11 @@ bool isAscii(std::string_view text) {
   return all < 0x80;
 }
 
+std::string_view withoutByteOrderMark(std::string_view text) {
+  constexpr std::string_view mark = "\uFEFF";
+  return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
 std::string_view trim(std::string_view text) {
   if (text.empty() || (text.front() > ' ' && text.back() > ' '))
     return text;

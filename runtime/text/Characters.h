@@ -32,6 +32,7 @@ inline bool isWordCharacter(char32_t character) {
 bool isSpace(char32_t character);
 bool isAscii(std::string_view text);
 
+std::string_view withoutByteOrderMark(std::string_view text);
 /// Without the spaces at its ends.
 std::string_view trim(std::string_view text);
 constexpr char lowerAscii(char byte) {

@@ -80,6 +80,12 @@ def test_one_table(folder, table):
     assert (found["features"], found["labels"][:3]) == (["a", "b"], PETS)
 
 
+def test_labels_beside_features_with_spaces_between(folder):
+    found = read(folder, "a b label\n0.5 1.25 cat\n-2 3.125 dog\n4 0 cat\n")
+    np.testing.assert_array_equal(found["x"], X)
+    assert found["labels"] == PETS
+
+
 @pytest.mark.parametrize(
     "features",
     [
