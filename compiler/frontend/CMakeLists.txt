@@ -13,6 +13,7 @@ add_library(winnow_frontend STATIC
   Expressions.cpp
   Externs.cpp
   Generate.cpp
+  GradientChecks.cpp
   Learner.cpp
   LearningBuiltins.cpp
   Names.cpp
@@ -20,6 +21,7 @@ add_library(winnow_frontend STATIC
   Objective.cpp
   Params.cpp
   Reports.cpp
+  Signature.cpp
   Streams.cpp
   TextBuiltins.cpp
   Texts.cpp

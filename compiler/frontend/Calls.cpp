@@ -1,6 +1,7 @@
 // Matching arguments to parameters, and batching a call whose arguments have extra dimensions.
 #include "compiler/frontend/Evaluator.h"
 #include "compiler/frontend/Externs.h"
+#include "compiler/frontend/Spelling.h"
 #include "compiler/frontend/Texts.h"
 
 #include "llvm/Support/SaveAndRestore.h"
@@ -11,14 +12,6 @@ namespace winnow::frontend {
 namespace {
 
 constexpr size_t maxCallDepth = 256;
-
-std::string spell(const ast::Type &type) {
-  auto sizes = llvm::map_range(type.sizes, [](const ast::ExprPtr &size) {
-    const auto *name = std::get_if<ast::Name>(&size->node);
-    return name != nullptr ? name->text : std::to_string(std::get<ast::Integer>(size->node).value);
-  });
-  return type.element.text + (type.sizes.empty() ? "" : "[" + llvm::join(sizes, ", ") + "]");
-}
 
 bool isNumeric(const Object &value) {
   if (const auto *function = value.as<Function>())

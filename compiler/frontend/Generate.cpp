@@ -1,6 +1,7 @@
 #include "compiler/frontend/Generate.h"
 
 #include "compiler/frontend/Exports.h"
+#include "compiler/frontend/GradientChecks.h"
 #include "compiler/frontend/Names.h"
 #include "compiler/frontend/Reports.h"
 #include "compiler/frontend/Writes.h"

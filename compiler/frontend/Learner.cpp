@@ -35,6 +35,29 @@ Object Learner::firstWeights(const TrainingData &data) {
   return mapArrays(weights, [&](const Array &x) { return e.stored(e.toFloat(x)); });
 }
 
+List Learner::firstStates(const Object &shared, const Object &weights) const {
+  Object init = e.field(optimizerOr(shared), "init");
+  List states;
+  for (const Array &array : arraysIn(weights))
+    states.items.push_back(mapArrays(e.call(init, {{array}}), [&](const Array &x) {
+      return x.isFloat() ? e.convert(x, array.element()) : x;
+    }));
+  return states;
+}
+
+void Learner::descend(const Object &shared, ArrayRef<Array> gradients, Object &weights,
+                      List &states) const {
+  Object update = e.field(optimizerOr(shared), "update");
+  Array step = e.around.step.value_or(e.integer(0));
+  std::vector<Array> arrays = arraysIn(weights);
+  for (auto [array, gradient, state] : llvm::zip(arrays, gradients, states.items)) {
+    Object updated = e.call(update, {{array}, {gradient}, {state}, {step}});
+    array = e.toArray(e.field(updated, "weights"));
+    state = e.field(updated, "state");
+  }
+  weights = withArrays(weights, arrays);
+}
+
 Array Learner::logits(const Object &weights, const Object &features, Value classes) const {
   e.moveTo(name.span);
   Array logits = e.toArray(e.call(*record.find("apply"), {{weights}, {features}}));

@@ -151,18 +151,4 @@ void requireFinite(Evaluator &evaluator, const Array &values, const std::string 
                     {evaluator.text(message)});
 }
 
-void checkGradient(Evaluator &evaluator, const std::string &title, ArrayRef<Array> point,
-                   const std::function<Array(ArrayRef<Array>)> &objective) {
-  std::optional<int32_t> firstDraw;
-  auto apply = [&](const Arguments &arguments) -> Object {
-    // Every evaluation makes the same random draws.
-    evaluator.randomCalls = firstDraw.value_or(evaluator.randomCalls);
-    firstDraw = evaluator.randomCalls;
-    return objective(arraysIn(arguments.front().value));
-  };
-  evaluator.callLibrary(
-      "check_gradient",
-      {{evaluator.text(title)}, {Function{.name = "", .apply = apply}}, {listOf(point)}});
-}
-
 } // namespace winnow::frontend

@@ -43,11 +43,6 @@ Record evaluateMemory(Evaluator &evaluator, const ast::Field &clause, Scope &sco
 /// Stops if `values` holds a NaN or an infinity.
 void requireFinite(Evaluator &evaluator, const Array &values, const std::string &message);
 
-/// Compares the derivative of `objective` at `point`, in a random direction, with finite
-/// differences.
-void checkGradient(Evaluator &evaluator, const std::string &title, llvm::ArrayRef<Array> point,
-                   const std::function<Array(llvm::ArrayRef<Array>)> &objective);
-
 } // namespace winnow::frontend
 
 #endif

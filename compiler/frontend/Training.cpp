@@ -2,6 +2,7 @@
 
 #include "compiler/frontend/ControlFlow.h"
 #include "compiler/frontend/EarlyStopping.h"
+#include "compiler/frontend/GradientChecks.h"
 #include "compiler/frontend/Learner.h"
 #include "compiler/frontend/Objective.h"
 #include "compiler/frontend/Reports.h"
@@ -179,15 +180,8 @@ private:
     llvm::SaveAndRestore restore(e.around);
     Scope &scope = enterClock(e.integer(0), e.integer(0));
     Object optimizer = evaluateOptimizer(scope);
-    for (auto [learner, weights] : llvm::zip(learners, state.weights.items)) {
-      Object init = e.field(learner.optimizerOr(optimizer), "init");
-      List states;
-      for (const Array &array : arraysIn(weights))
-        states.items.push_back(mapArrays(e.call(init, {{array}}), [&](const Array &x) {
-          return x.isFloat() ? e.convert(x, array.element()) : x;
-        }));
-      state.optimizer.items.emplace_back(states);
-    }
+    for (auto [learner, weights] : llvm::zip(learners, state.weights.items))
+      state.optimizer.items.emplace_back(learner.firstStates(optimizer, weights));
     for (const ast::Field &memory : clauses.remembered) {
       Object init = e.field(evaluateMemory(e, memory, scope), "init");
       state.memory.set(memory.name.text,
@@ -288,18 +282,12 @@ private:
       if (gradients.size() != count)
         e.fail("an optimizer's `prepare` must give a list with as many gradients as it takes");
     }
-    auto gradient = gradients.begin();
+    ArrayRef<Array> rest = gradients;
     for (auto [learner, weights, states] :
          llvm::zip(learners, state.weights.items, state.optimizer.items)) {
-      Object update = e.field(learner.optimizerOr(optimizer), "update");
-      std::vector<Array> arrays = arraysIn(weights);
-      for (auto [array, own] : llvm::zip(arrays, std::get<List>(states).items)) {
-        Object updated =
-            e.call(update, {{array}, {*gradient++}, {own}, {e.around.step.value_or(e.integer(0))}});
-        array = e.toArray(e.field(updated, "weights"));
-        own = e.field(updated, "state");
-      }
-      weights = withArrays(weights, arrays);
+      List &own = std::get<List>(states);
+      learner.descend(optimizer, rest.take_front(own.items.size()), weights, own);
+      rest = rest.drop_front(own.items.size());
     }
   }
 
