@@ -16,8 +16,7 @@ enum class Product : std::uint8_t {
   Library,       ///< A C function for each `export kernel`.
 };
 
-/// A GPU has the number of its `runtime::GpuApi`.
-enum class Target : std::uint8_t { Cpu, Cuda, OpenCl };
+enum class Target : std::uint8_t { Cpu = WINNOW_HOST, Cuda = WINNOW_CUDA, OpenCl = WINNOW_OPENCL };
 
 /// An argument of an exported kernel. An array is passed as `const WinnowArray *`. A scalar input
 /// is passed by value (a bool as int32_t), and a scalar output as a pointer to its type. Any output

@@ -46,7 +46,7 @@ private:
   Array input(const std::string &name, Type element, ArrayRef<std::string> shape,
               const std::string &meaning) {
     exported.inputs.push_back(
-        {.name = name, .type = WinnowType(ir::runtimeTypeCode(element)), .shape = shape, .meaning = meaning});
+        {.name = name, .type = ir::runtimeTypeOf(element), .shape = shape, .meaning = meaning});
     Location loc = e.terms.loc;
     if (shape.empty()) {
       Array scalar(block.addArgument(element.isInteger() ? e.builder.getI32Type() : element, loc));
@@ -99,7 +99,7 @@ private:
     if (array.isBool() && array.rank() == 0)
       typed = e.convert(array, e.builder.getI32Type());
     KernelArgument &argument = exported.outputs.emplace_back(KernelArgument{
-        .name = name, .type = WinnowType(ir::runtimeTypeCode(typed.element())), .shape = {}, .meaning = meaning});
+        .name = name, .type = ir::runtimeTypeOf(typed.element()), .shape = {}, .meaning = meaning});
     for (ir::Axis dim : array.dims)
       argument.shape.push_back(signature.nameOf(dim->extent));
     results.push_back(array.rank() == 0 && !e.isOnGpu() ? e.toHost(typed, name)

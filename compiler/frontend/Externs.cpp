@@ -21,7 +21,7 @@ public:
     for (const ast::Type &type : declaration.results) {
       // With no float argument to follow, the runtime is told which type to give.
       if (!e.elementNamed(type.element.text) && !floats)
-        operands.push_back(e.integer(ir::runtimeTypeCode(floats = e.real)).term.value);
+        operands.push_back(e.integer(ir::runtimeTypeOf(floats = e.real)).term.value);
       types.push_back(typeOf(type));
     }
     auto op =

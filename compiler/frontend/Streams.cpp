@@ -54,7 +54,7 @@ void forEachPart(Evaluator &e, const Object &stream, const std::optional<Object>
   auto mark = e.builder.create<ir::CallOp>(e.terms.loc, e.builder.getI32Type(), false, "begin_part",
                                            ValueRange());
   visit(e.call(e.field(stream, "part"), {{position}}));
-  e.callRuntime("end_part", mark.getResults());
+  e.builder.create<ir::EndPartOp>(e.terms.loc, mark.getResult(0));
 }
 
 Object sumStream(Evaluator &e, ArrayRef<Object> inputs) {

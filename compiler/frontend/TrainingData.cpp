@@ -92,7 +92,7 @@ Array TrainingData::sumOverProcesses(const Array &array) {
   Array sum = e.stored(array);
   sum.term.value = e.builder
                        .create<ir::CallOp>(e.terms.loc, sum.term.value.getType(), false,
-                                           "sum_over_processes", sum.term.value)
+                                           "sum_over_processes", sum.term.value, /*in_place=*/true)
                        .getResult(0);
   return sum;
 }
@@ -165,7 +165,8 @@ Array TrainingData::put(const Array &column, const Array &positions, const Array
     auto call =
         e.builder.create<ir::CallOp>(terms.loc, whole.getType(), false, "replace_rows",
                                      ValueRange{whole, e.materialize(positions),
-                                                terms.materialize(values.along(source), source)});
+                                                terms.materialize(values.along(source), source)},
+                                     /*in_place=*/true);
     return {{call.getResult(0), dims}, dims};
   }
   // A step must stay on the device. This is each row's place in the batch, or -1, so that an

@@ -16,20 +16,35 @@ def Winnow_TextOp : Winnow_Op<"text", [Pure]> {
 def Winnow_CallOp : Winnow_Op<"call", [DeclareOpInterfaceMethods<MemoryEffectsOpInterface>]> {
   let summary = "Calls the runtime function `winnow_<callee>`";
   let description = [{
-    If the function fails, so does the caller, at once. A `pure` call has no other effect.
+    If the function fails, so does the caller, at once. A `pure` call has no other effect. One that
+    is `in_place` still works if its result is given the memory of its first argument. On a GPU, its
+    tensors are on the host unless the callee starts with `gpu_`.
 
     ```mlir
     %rows = winnow.call pure "positions"(%mask) : (tensor<?xi1>) -> tensor<?xi32>
     ```
   }];
-  let arguments = (ins UnitAttr:$pure, StrAttr:$callee, Variadic<AnyType>:$arguments);
+  let arguments = (ins UnitAttr:$pure, StrAttr:$callee, Variadic<AnyType>:$arguments,
+                       UnitAttr:$in_place);
   let results = (outs Variadic<AnyTypeOf<[I32, F64, Winnow_Text, Winnow_Stored]>>:$results);
   let assemblyFormat = [{
-    (`pure` $pure^)? $callee `(` $arguments `)` attr-dict `:` functional-type($arguments, $results)
+    (`pure` $pure^)? (`in_place` $in_place^)? $callee `(` $arguments `)` attr-dict
+    `:` functional-type($arguments, $results)
   }];
   let builders = [OpBuilder<(ins "::llvm::StringRef":$callee, "::mlir::ValueRange":$arguments), [{
     build($_builder, $_state, ::mlir::TypeRange(), false, callee, arguments);
   }]>];
+  let hasVerifier = 1;
+}
+
+def Winnow_EndPartOp : Winnow_Op<"end_part"> {
+  let summary = "Ends the work on one part of a stream";
+  let description = [{
+    The runtime forgets the texts that came after `mark`, which the call `begin_part` gave. Once the
+    outermost loop around this op has ended, the tensors that were made inside it are freed.
+  }];
+  let arguments = (ins I32:$mark);
+  let assemblyFormat = "$mark attr-dict";
 }
 
 def Winnow_ExtentOp : Winnow_Op<"extent", [Pure]> {

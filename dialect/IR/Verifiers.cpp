@@ -195,6 +195,13 @@ LogicalResult TrainOp::verifyRegions() {
   return verifyTrainRegion(*this, getAfterEpoch(), "after_epoch", getAfterEpochTypes(getContext()));
 }
 
+LogicalResult CallOp::verify() {
+  if (getInPlace() && (getNumResults() != 1 || getArguments().empty() ||
+                       getArguments().front().getType() != getResult(0).getType()))
+    return emitOpError("works in place, so it must have one result, of its first argument's type");
+  return success();
+}
+
 LogicalResult ExtentOp::verify() {
   if (isTensor(getSource()) && getAxis() >= rankOf(getSource()))
     return emitOpError() << "asks for axis " << getAxis() << " of " << getSource().getType();

@@ -46,7 +46,7 @@ inline bool isComparison(Fn fn) { return fn >= Fn::Eq && fn <= Fn::Le; }
 mlir::Type resultTypeOf(Fn fn, mlir::Type element);
 
 inline constexpr llvm::StringLiteral gpuAttribute = "winnow.gpu";
-/// The runtime's number for the GPU API that the module around `op` targets, if it does.
+/// The `WinnowDevice` that the module around `op` targets, if that is a GPU.
 std::optional<int> gpuApiOf(mlir::Operation *op);
 inline bool targetsGpu(mlir::Operation *op) { return gpuApiOf(op).has_value(); }
 

@@ -16,7 +16,7 @@ def Winnow_Dialect : Dialect {
     it, so one form serves sizes that a spec states and sizes that come from the data, and two
     sizes are known to agree when they are the same value. A plain scalar lives on the host; a
     tensor of rank 0 lives where kernels run. A module whose kernels run on a GPU has the attribute
-    `winnow.gpu`, with the runtime's number for its API.
+    `winnow.gpu`, with its `WinnowDevice`.
   }];
   let dependentDialects = ["::mlir::arith::ArithDialect", "::mlir::math::MathDialect",
                            "::mlir::tensor::TensorDialect"];

@@ -1,5 +1,6 @@
 #include "dialect/Passes.h"
 #include "dialect/Support/Terms.h"
+#include "runtime/gpu/Abi.h"
 
 #include "mlir/Analysis/SliceAnalysis.h"
 #include "mlir/Dialect/SCF/IR/SCF.h"
@@ -16,11 +17,7 @@ namespace winnow::ir {
 
 namespace {
 
-// As the runtime has them.
-constexpr int32_t faultLogSize = 8;
-constexpr double noFault = -1e300;
-constexpr int32_t badData = 1;
-constexpr int32_t badArgument = 2;
+using runtime::faultLogSize;
 
 constexpr int32_t nowhere = std::numeric_limits<int32_t>::max();
 
@@ -79,8 +76,8 @@ public:
     say(terms.text(prefixFor(check.getLoc())));
     for (const Term &piece : messageAt(position))
       say(piece);
-    terms.builder.create<CallOp>(terms.loc, "raise",
-                                 terms.integer(check.getOfCall() ? badArgument : badData).value);
+    WinnowStatus status = check.getOfCall() ? WINNOW_BAD_ARGUMENT : WINNOW_BAD_DATA;
+    terms.builder.create<CallOp>(terms.loc, "raise", terms.integer(status).value);
   }
 
   /// The entry of the log along `places` if the check fails, and `otherwise` if it holds.
@@ -90,7 +87,7 @@ public:
     SmallVector<Term> numbers{Term()};
     for (const Term &piece : messageAt(position)) {
       auto words = piece.value.getDefiningOp<TextOp>();
-      text += words ? words.getValue() : "\1";
+      text += words ? words.getValue() : StringRef(&runtime::numberMark, 1);
       if (!words)
         numbers.push_back(piece);
     }
@@ -168,7 +165,7 @@ void updateLog(TermBuilder &terms, ArrayRef<RequireOp> checks, Operation *before
   terms.moveTo(before);
   Type f64 = terms.builder.getF64Type();
   Axis places = terms.axis(terms.integer(faultLogSize).value);
-  Term empty = terms.constant(f64, noFault);
+  Term empty = terms.constant(f64, runtime::noFault);
   Term entry = empty;
   for (RequireOp check : llvm::reverse(checks))
     entry = CheckLowering(terms, check).logEntry(places, entry);

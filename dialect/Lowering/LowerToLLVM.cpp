@@ -1,6 +1,7 @@
 // Generates the calls that runtime/core/Abi.h declares.
 #include "dialect/Passes.h"
 #include "dialect/Support/Scalars.h"
+#include "runtime/core/Abi.h"
 
 #include "mlir/Conversion/ArithToLLVM/ArithToLLVM.h"
 #include "mlir/Conversion/ControlFlowToLLVM/ControlFlowToLLVM.h"
@@ -25,7 +26,8 @@ namespace winnow::ir {
 
 namespace {
 
-constexpr int isaCount = 4;
+using runtime::isaCount;
+
 /// A tile of rows takes a microsecond or two, about as long as waking another thread.
 constexpr int rowTilesPerThread = 2;
 
@@ -68,6 +70,7 @@ public:
                                  kernel.getBody().getNumArguments() - scalars,
                                  kernel.getOutputs().size(),
                                  kernel.getPartialCount()};
+    static_assert(sizeof(runtime::Kernel) == isaCount * sizeof(void *) + counts.size() * 4);
     SmallVector<Type> types(isaCount, pointer);
     types.append(counts.size(), i32);
     auto type = LLVM::LLVMStructType::getLiteral(module.getContext(), types);
@@ -222,7 +225,7 @@ private:
 
   Results lower(ResizeOp op) {
     checkedCall(onTarget("resize"),
-                {context, op->getOperand(0), integer(runtimeTypeCode(op.getElement())),
+                {context, op->getOperand(0), integer(runtimeTypeOf(op.getElement())),
                  integer(static_cast<int64_t>(op.getExtents().size())),
                  pack(i32, op.getExtents())});
     return {};

@@ -175,7 +175,7 @@ private:
         return buildStep(epoch, terms.add(firstStep, step),
                          {shuffled, rows.value, begin, terms.add(least, extra)}, old);
       });
-      rewriter.create<CallOp>(loc, "end_part", mark);
+      rewriter.create<EndPartOp>(loc, mark);
       return after;
     });
   }

@@ -130,10 +130,11 @@ private:
     for (Operation *op : llvm::to_vector(llvm::make_pointer_range(block))) {
       builder.setInsertionPoint(op);
       llvm::TypeSwitch<Operation *>(op)
-          .Case<CallOp, InputOp, OutputOp, ExtentOp, tensor::ExtractOp, LaunchOp>([&](auto typed) {
-            if (lower(typed))
-              obsolete.push_back(op);
-          })
+          .Case<CallOp, EndPartOp, InputOp, OutputOp, ExtentOp, tensor::ExtractOp, LaunchOp>(
+              [&](auto typed) {
+                if (lower(typed))
+                  obsolete.push_back(op);
+              })
           .Case<scf::ForOp, scf::IfOp>([&](auto typed) { lower(typed); });
       builder.setInsertionPointAfter(op);
       for (Value value : dying.lookup(op))
@@ -143,8 +144,7 @@ private:
   }
 
   bool worksInPlace(CallOp op) {
-    return llvm::is_contained({"add_rows", "replace_rows", "sum_over_processes"}, op.getCallee()) &&
-           canConsume(op, op.getArguments().front()) &&
+    return op.getInPlace() && canConsume(op, op.getArguments().front()) &&
            consumed.insert(op.getArguments().front()).second;
   }
 
@@ -167,6 +167,11 @@ private:
     return true;
   }
 
+  bool lower(EndPartOp op) {
+    builder.create<CallOp>(op.getLoc(), "end_part", op.getMark());
+    return true;
+  }
+
   bool lower(InputOp op) {
     Location loc = op.getLoc();
     auto integer = [&](double value) {
@@ -176,8 +181,8 @@ private:
     size_t rank = rankOf(op) - (isGpu && op.getType().getElementType().isInteger(32) ? 1 : 0);
     call(loc, "bind_input",
          {op.getHandle(), builder.create<TextOp>(loc, op.getName()),
-          integer(runtimeTypeCode(op.getType().getElementType())),
-          integer(static_cast<double>(rank)), slots[op] = newSlot()});
+          integer(runtimeTypeOf(op.getType().getElementType())), integer(static_cast<double>(rank)),
+          slots[op] = newSlot()});
     return true;
   }
 
@@ -265,9 +270,7 @@ private:
 
   /// Otherwise each pass over a stream would hold on to a part of it.
   void releaseParts(scf::ForOp loop, unsigned firstSlot) {
-    if (loop->getParentOp() != function || llvm::none_of(collect<CallOp>(loop), [](CallOp op) {
-          return op.getCallee() == "end_part";
-        }))
+    if (loop->getParentOp() != function || collect<EndPartOp>(loop).empty())
       return;
     builder.setInsertionPointAfter(loop);
     loop.getBody()->walk([&](Operation *op) {

@@ -233,12 +233,12 @@ double largestFinite(Type type) {
   return type.isF32() ? std::numeric_limits<float>::max() : std::numeric_limits<double>::max();
 }
 
-int runtimeTypeCode(Type element) {
+WinnowType runtimeTypeOf(Type element) {
   if (element.isInteger())
-    return element.isInteger(1) ? 0 : 1;
+    return element.isInteger(1) ? WINNOW_BOOL : WINNOW_I32;
   if (element.isF16() || element.isBF16())
-    return element.isF16() ? 5 : 6;
-  return element.isF32() ? 2 : 3;
+    return element.isF16() ? WINNOW_F16 : WINNOW_BF16;
+  return element.isF32() ? WINNOW_F32 : WINNOW_F64;
 }
 
 } // namespace winnow::ir

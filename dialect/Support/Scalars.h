@@ -3,6 +3,7 @@
 #define WINNOW_DIALECT_SUPPORT_SCALARS_H
 
 #include "dialect/IR/Winnow.h"
+#include "winnow/winnow.h"
 
 namespace winnow::ir {
 
@@ -22,8 +23,7 @@ Fn combinerOf(Reduction kind);
 double identityOf(Reduction kind, mlir::Type type);
 double largestFinite(mlir::Type type);
 
-/// The number by which the runtime knows an element type.
-int runtimeTypeCode(mlir::Type element);
+WinnowType runtimeTypeOf(mlir::Type element);
 
 } // namespace winnow::ir
 

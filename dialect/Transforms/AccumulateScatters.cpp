@@ -45,7 +45,8 @@ void accumulate(MapOp sum) {
     return;
   sum->replaceAllUsesWith(OpBuilder(sum).create<CallOp>(
       sum.getLoc(), sum.getType(), false, addRows,
-      ValueRange{total->getResult(0), scatter->getOperand(1), scatter->getOperand(0)}));
+      ValueRange{total->getResult(0), scatter->getOperand(1), scatter->getOperand(0)},
+      /*in_place=*/true));
   sum.erase();
   scatter->erase();
 }

@@ -22,8 +22,7 @@ WinnowStatus useQueue(WinnowContext *given, WinnowDevice kind, Queue queue) {
 
 } // namespace
 
-WinnowStatus winnow_gpu_begin(WinnowContext *context, GpuApi api) {
-  const WinnowDevice kind = api == GpuApi::Cuda ? WINNOW_CUDA : WINNOW_OPENCL;
+WinnowStatus winnow_gpu_begin(WinnowContext *context, WinnowDevice kind) {
   if (!context->accelerator || Gpu::of(context).kind != kind)
     return Gpu::use(*context, kind, {});
   Gpu &gpu = Gpu::of(context);

@@ -12,17 +12,17 @@
 
 namespace winnow::runtime {
 
-enum class GpuApi : std::int32_t { Cuda = 1, OpenCl = 2 };
-
 /// The fault log holds this many f64: the kind of the first fault, then the numbers in its message.
 inline constexpr int faultLogSize = 8;
 /// What each element of the log holds until there is a fault.
 inline constexpr double noFault = -1e300;
+/// In the message of a fault, it stands for the next of the log's numbers.
+inline constexpr char numberMark = 1;
 
 extern "C" {
 
 /// Follows `winnow_enter`. Opens the device the first time, or says why it cannot.
-WinnowStatus winnow_gpu_begin(WinnowContext *, GpuApi api);
+WinnowStatus winnow_gpu_begin(WinnowContext *, WinnowDevice kind);
 /// Ends a call that has gone well. It waits, and reports a logged fault, only in an executable or
 /// if some array is in host memory.
 WinnowStatus winnow_gpu_end(WinnowContext *);
@@ -60,8 +60,7 @@ int winnow_gpu_run(void *handle, const char *source, const char *name, int block
 WinnowStatus winnow_gpu_begin_step(WinnowContext *);
 WinnowStatus winnow_gpu_end_step(WinnowContext *);
 
-/// The number that stands for a message in the fault log. In `message`, which keeps its address,
-/// each byte 1 stands for the next of the log's numbers.
+/// The number that stands for `message`, which keeps its address, in the fault log.
 WinnowStatus winnow_gpu_fault_kind(WinnowContext *, const char *message, std::int32_t *kind);
 /// Makes `log` show the context's fault log, which a kernel then updates in place.
 WinnowStatus winnow_gpu_fault_log(WinnowContext *, Tensor *log);

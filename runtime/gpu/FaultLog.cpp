@@ -25,11 +25,10 @@ WinnowStatus FaultLog::report(WinnowContext &context) const {
     return context.fail(WINNOW_DEVICE_FAILED, "internal error: a kernel logged a fault of kind ",
                         kind);
 
-  constexpr char placeholder = 1;
   context.message.clear();
   const auto *number = entries.begin() + 1;
   for (const char character : std::string_view(messages[static_cast<std::size_t>(kind) - 1])) {
-    if (character == placeholder && number != entries.end())
+    if (character == numberMark && number != entries.end())
       context.message.append(*number++);
     else
       context.message.append(std::array{character, '\0'}.data());

@@ -1,6 +1,14 @@
 // One bad input for each rule of the ops in HostOps.td.
 // RUN: winnow-opt %s --split-input-file --verify-diagnostics
 
+func.func @in_place_type(%x: tensor<?xf32>) {
+  // expected-error @+1 {{must have one result, of its first argument's type}}
+  %0 = winnow.call in_place "widen"(%x) : (tensor<?xf32>) -> tensor<?xf64>
+  return
+}
+
+// -----
+
 func.func @extent_axis(%x: tensor<?xf32>) {
   // expected-error @+1 {{asks for axis 1 of 'tensor<?xf32>'}}
   %0 = winnow.extent %x axis 1 : tensor<?xf32>

@@ -83,7 +83,7 @@ func.func @schedule_must_be_finite(%rate: f64) -> f64 {
 // CHECK:   scf.for
 // CHECK:     winnow.call "learn"(%[[X]],
 // CHECK:     scf.yield
-// CHECK:   winnow.call "end_part"(%[[MARK]])
+// CHECK:   winnow.end_part %[[MARK]]
 func.func @streams(%w: !vector, %sizes: !labels, %n: i32) -> !vector {
   %trained = winnow.train "m" stream 0 rows %n batch %n epochs %n seed %n
       state(%w : !vector) step {

@@ -107,8 +107,33 @@ func.func @rows_replaced_in_place(%n: i32) {
   %first = winnow.call "load"() : () -> !vector
   %last = scf.for %i = %n to %n step %n iter_args(%old = %first) -> !vector : i32 {
     %at, %rows = winnow.call "batch"() : () -> (tensor<?xi32>, !vector)
-    %new = winnow.call "replace_rows"(%old, %at, %rows) : (!vector, tensor<?xi32>, !vector) -> !vector
+    %new = winnow.call in_place "replace_rows"(%old, %at, %rows)
+        : (!vector, tensor<?xi32>, !vector) -> !vector
     scf.yield %new : !vector
+  }
+  return
+}
+
+// CHECK-LABEL: @other_calls_keep_their_arguments
+// CHECK: winnow.call "load"(%[[X:.+]]) :
+// CHECK-NEXT: winnow.call "reverse"(%[[X]],
+// CHECK-NOT: %[[X]]
+// CHECK: return
+func.func @other_calls_keep_their_arguments() {
+  %x = winnow.call "load"() : () -> !vector
+  %y = winnow.call "reverse"(%x) : (!vector) -> !vector
+  return
+}
+
+// CHECK-LABEL: @parts_released_after_the_pass
+// CHECK: winnow.call "load"(%[[PART:.+]]) :
+// CHECK-NEXT: winnow.call "end_part"
+// CHECK-NEXT: }
+// CHECK-NEXT: winnow.call "release"(%[[PART]])
+func.func @parts_released_after_the_pass(%n: i32) {
+  scf.for %i = %n to %n step %n : i32 {
+    %part = winnow.call "load"() : () -> !vector
+    winnow.end_part %n
   }
   return
 }

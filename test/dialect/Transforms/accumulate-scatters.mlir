@@ -6,8 +6,8 @@
 // CHECK-LABEL: @three_lookups
 // CHECK-SAME: (%[[G:.+]]: tensor<?x?xf32>, %[[A:.+]]: tensor<?xi32>, %[[B:.+]]: tensor<?xi32>,
 // CHECK-NEXT: %[[ONE:.+]] = winnow.scatter "ij,i->Kj"(%[[G]], %[[A]])
-// CHECK-NEXT: %[[TWO:.+]] = winnow.call "add_rows"(%[[ONE]], %[[B]], %[[G]])
-// CHECK-NEXT: %[[ALL:.+]] = winnow.call "add_rows"(%[[TWO]], %[[A]], %[[G]])
+// CHECK-NEXT: %[[TWO:.+]] = winnow.call in_place "add_rows"(%[[ONE]], %[[B]], %[[G]])
+// CHECK-NEXT: %[[ALL:.+]] = winnow.call in_place "add_rows"(%[[TWO]], %[[A]], %[[G]])
 // CHECK-NEXT: return %[[ALL]]
 func.func @three_lookups(%g: !matrix, %a: !rows, %b: !rows, %n: i32) -> !matrix {
   %0 = winnow.scatter "ij,i->Kj"(%g, %a) over [%n, %n, %n] : (!matrix, !rows) -> !matrix

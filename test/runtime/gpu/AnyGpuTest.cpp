@@ -6,7 +6,7 @@ namespace {
 
 using testing::ThrowsMessage;
 
-class AnyGpu : public GpuTest, public testing::WithParamInterface<GpuApi> {
+class AnyGpu : public GpuTest, public testing::WithParamInterface<WinnowDevice> {
 protected:
   AnyGpu() : GpuTest(GetParam()) { begin(); }
 
@@ -21,9 +21,9 @@ protected:
   }
 };
 
-INSTANTIATE_TEST_SUITE_P(, AnyGpu, testing::Values(GpuApi::Cuda, GpuApi::OpenCl),
+INSTANTIATE_TEST_SUITE_P(, AnyGpu, testing::Values(WINNOW_CUDA, WINNOW_OPENCL),
                          [](const auto &test) {
-                           return test.param == GpuApi::Cuda ? "Cuda" : "OpenCl";
+                           return test.param == WINNOW_CUDA ? "Cuda" : "OpenCl";
                          });
 
 TEST_P(AnyGpu, ComputesInSlots) {
@@ -124,7 +124,7 @@ TEST_P(AnyGpu, RefusesDeviceArraysThatItCannotUseInPlace) {
   refusal(Array(theirInput.data<float>(), {2}, 2).on(x.device), {}, "pass a contiguous copy");
   refusal(x, Array(x.data, WINNOW_I64, {2}).on(x.device), "`y` holds i64");
   refusal(x, upload(theirOutput, {0}), "must have the shape [4]");
-  refusal(Array(x).on(api == GpuApi::Cuda ? WINNOW_OPENCL : WINNOW_CUDA), {},
+  refusal(Array(x).on(api == WINNOW_CUDA ? WINNOW_OPENCL : WINNOW_CUDA), {},
           "but this kernel runs on a");
 }
 
@@ -170,7 +170,7 @@ TEST_P(AnyGpu, ExplainsAMissingDriver) {
 }
 
 TEST_P(AnyGpu, KeepsAContextToOneKindOfDevice) {
-  const GpuApi other = api == GpuApi::Cuda ? GpuApi::OpenCl : GpuApi::Cuda;
+  const WinnowDevice other = api == WINNOW_CUDA ? WINNOW_OPENCL : WINNOW_CUDA;
   EXPECT_THAT(failure(winnow_gpu_begin(context, other), WINNOW_BAD_ARGUMENT),
               HasSubstr("already uses"));
 }

@@ -14,7 +14,7 @@ using testing::Not;
 
 class Cuda : public GpuTest {
 protected:
-  Cuda() : GpuTest(GpuApi::Cuda) {}
+  Cuda() : GpuTest(WINNOW_CUDA) {}
 
   /// The driver's calls since the last time.
   std::vector<std::string> calls() { return std::exchange(mock.calls, {}); }
@@ -113,7 +113,7 @@ TEST_F(Cuda, ExplainsWhyItCannotAllocate) {
 
 TEST_F(Cuda, EndsAnExecutableWithOneMessage) {
   mock.hasDevice = false;
-  const auto body = [](WinnowContext *context) { return winnow_gpu_begin(context, GpuApi::Cuda); };
+  const auto body = [](WinnowContext *context) { return winnow_gpu_begin(context, WINNOW_CUDA); };
   testing::internal::CaptureStderr();
   EXPECT_EQ(runProgram(R"({"name": "a", "help": "", "params": []})", body, 1,
                        std::array{"program"}.data()),

@@ -53,10 +53,10 @@ class GpuTest : public MockCudaTest, public Call {
 protected:
   static constexpr int tile = 4;
 
-  explicit GpuTest(GpuApi api) : api(api) {}
+  explicit GpuTest(WinnowDevice api) : api(api) {}
 
   void SetUp() override {
-    if (api == GpuApi::OpenCl && begin() != WINNOW_OK) {
+    if (api == WINNOW_OPENCL && begin() != WINNOW_OK) {
       const std::string reason = winnow_context_error(context);
       ASSERT_THAT(reason, testing::StartsWith("this code runs on OpenCL, but"));
       GTEST_SKIP() << reason;
@@ -127,7 +127,7 @@ protected:
     const char *name = nullptr;
     int sharedBytes = 0;
   } settings;
-  GpuApi api;
+  WinnowDevice api;
   Tensor theirInput; ///< Device memory for the caller's arrays.
   Tensor theirOutput;
 };

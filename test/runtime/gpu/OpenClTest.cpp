@@ -18,7 +18,7 @@ struct CallersDriver : Driver {
 
 class OpenCl : public GpuTest {
 protected:
-  OpenCl() : GpuTest(GpuApi::OpenCl) {}
+  OpenCl() : GpuTest(WINNOW_OPENCL) {}
 };
 
 TEST_F(OpenCl, UsesTheCallersQueue) {
