@@ -72,6 +72,9 @@ install(CODE "if(POLICY CMP0207)\n cmake_policy(SET CMP0207 NEW)\n endif()" COMP
 # glibc is the system's, and MPI the cluster's. What only they depend on is left out with them.
 install(RUNTIME_DEPENDENCY_SET libraries DESTINATION lib/winnow/lib COMPONENT libraries
   PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|dl|m|mpi|pthread|resolv|rt|util)\\.so")
+install(CODE "execute_process(COMMAND_ERROR_IS_FATAL ANY COMMAND [[${Python_EXECUTABLE}]]
+  [[${CMAKE_CURRENT_SOURCE_DIR}/copy_licenses.py]] \"\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}\")"
+  COMPONENT libraries)
 
 # Cuts the ties to the toolchain, so that what works here works wherever the installation is moved.
 function(winnow_install_search_path target folder path)
