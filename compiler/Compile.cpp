@@ -19,8 +19,19 @@ using namespace ir;
 
 std::unique_ptr<mlir::Pass> cse() { return mlir::createCSEPass(); }
 
+/// An op that replaces several gets all their places, which along a chain take quadratic room.
+struct KeepOnePlace : mlir::RewriterBase::Listener {
+  void notifyOperationInserted(mlir::Operation *op,
+                               mlir::OpBuilder::InsertPoint /*previous*/) override {
+    if (auto fused = llvm::dyn_cast<mlir::FusedLoc>(op->getLoc()))
+      op->setLoc(fused.getLocations().front());
+  }
+};
+
 std::unique_ptr<mlir::Pass> canonicalize() {
+  static KeepOnePlace listener;
   mlir::GreedyRewriteConfig config;
+  config.setListener(&listener);
   config.setRegionSimplificationLevel(mlir::GreedySimplifyRegionLevel::Disabled);
   return mlir::createCanonicalizerPass(config);
 }

@@ -10,6 +10,8 @@ using ir::Fn;
 
 /// The most dimensions that the runtime's arrays have.
 constexpr size_t maxAxes = 6;
+/// Each element of a stack is a choice among at most this many.
+constexpr int32_t maxChoices = 32;
 
 bool needsFloats(Fn fn) {
   static constexpr std::array real{Fn::Exp, Fn::Log, Fn::Sqrt,  Fn::Tanh,     Fn::Sin,
@@ -71,6 +73,53 @@ Array Emitter::apply(Fn fn, ArrayRef<Array> operands) {
 Array Emitter::reduce(ir::Reduction kind, const Array &array) {
   Array numbers = array.isBool() ? convert(array, builder.getI32Type()) : array;
   return terms.reduce(kind, numbers.term, numbers.dims);
+}
+
+Array Emitter::choose(const Array &position, ArrayRef<Array> items) {
+  Array result = items.back();
+  for (auto number = static_cast<int32_t>(items.size()) - 1; number-- > 0;)
+    result = apply(Fn::Select, {apply(Fn::Eq, {position, integer(number)}), items[number], result});
+  return result;
+}
+
+Array Emitter::stack(ArrayRef<Array> items) {
+  if (items.empty())
+    fail("an empty list is not an array");
+  // All take their type at once, or host floats after an f64 would be rounded to f32.
+  const bool staysBool = llvm::all_of(items, std::mem_fn(&Array::isBool));
+  const Type element = staysBool ? builder.getI1Type() : commonType(items, false);
+  const bool isTyped = !llvm::all_of(items, std::mem_fn(&Array::isOnHost));
+  std::vector<Array> parts;
+  for (const Array &item : items) {
+    if (item.rank() != items.back().rank())
+      fail("a list cannot be an array with both {0} and {1}", describe(item),
+           describe(items.back()));
+    Array &part = parts.emplace_back(convert(item, element));
+    const bool endsRun = parts.size() % maxChoices == 0 || parts.size() == items.size();
+    if (endsRun && isTyped && element.isF64() && part.isOnHost())
+      part.term = terms.materialize(part.term, {});
+  }
+
+  // A long list is stored in runs, and those in longer runs, so its cost is not quadratic.
+  const auto count = static_cast<int32_t>(items.size());
+  for (int32_t length = 1;; length *= maxChoices) {
+    std::vector<Array> runs;
+    for (size_t first = 0; first < parts.size(); first += maxChoices) {
+      ir::Axis axis = terms.axis(integer(std::min(count, length * maxChoices)).term.value);
+      const Array position = terms.iota(axis);
+      const Array within = length == 1 ? Array() : apply(Fn::Mod, {position, integer(length)});
+      auto choices = llvm::map_to_vector(
+          ArrayRef(parts).drop_front(first).take_front(maxChoices),
+          [&](const Array &part) { return length == 1 ? part : subscript(part, {within}); });
+      Array &run = runs.emplace_back(choose(apply(Fn::Div, {position, integer(length)}), choices));
+      run.dims.insert(run.dims.begin(), axis);
+      if (count > maxChoices)
+        run = stored(run);
+    }
+    if (runs.size() == 1)
+      return runs.front();
+    parts = std::move(runs);
+  }
 }
 
 ir::Term Emitter::position(const Array &index, ArrayRef<ir::Axis> axes, ir::Axis dim,

@@ -2,6 +2,7 @@ find_package(re2 REQUIRED CONFIG)
 
 add_library(winnow_frontend STATIC
   Arrays.cpp
+  Budget.cpp
   Builtins.cpp
   BuiltinTable.cpp
   Calls.cpp

@@ -218,6 +218,8 @@ Object Evaluator::call(const Object &callee, const Arguments &arguments) {
     fail("calls nest more than {0} deep; a recursion must end on a condition that is known when "
          "the spec is compiled",
          maxCallDepth);
+  budget.countExpression();
+  requireWithinBudget();
   Span site = here();
   if (function->kind == Function::Kind::Loss && !givesLogitsAndLabels(arguments)) {
     auto configured = [this, callee, arguments, site](Arguments inputs) {

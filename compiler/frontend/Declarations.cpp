@@ -9,8 +9,10 @@ using namespace mlir;
 
 namespace winnow::frontend {
 
-Evaluator::Evaluator(const Sources &sources, Product product, Block &body, Places &places)
-    : Emitter(body, places), product(product), body(body) {
+Evaluator::Evaluator(const Sources &sources, Product product, Block &body, Places &places,
+                     Budget &budget)
+    : Emitter(body, places), product(product), body(body), budget(budget) {
+  builder.setListener(&budget);
   if (product == Product::GradientCheck)
     real = builder.getF64Type();
   Scope &builtins = scopes.emplace_back();
@@ -36,6 +38,7 @@ Evaluator::Evaluator(const Sources &sources, Product product, Block &body, Place
 }
 
 void Evaluator::declare(const ast::Statement &statement, Scope &scope) {
+  budget.countValues(1);
   if (const auto *function = std::get_if<ast::Function>(&statement.node)) {
     scope.define(function->name.text,
                  makeFunction(function->name.text, function->kind, function->definition, scope));
@@ -73,16 +76,12 @@ Object Evaluator::atTopLevel(function_ref<Object()> compute) {
   return value;
 }
 
-Object Evaluator::lookUp(const std::string &name, Scope &scope) {
+const Object *Evaluator::find(const std::string &name, Scope &scope) {
   Scope *holder = &scope;
   while (holder != nullptr && !holder->names.contains(name))
     holder = holder->parent;
-  if (holder == nullptr && name == "classes")
-    return Array(classCount());
-  if (holder == nullptr && name == "class_names")
-    return classNames();
   if (holder == nullptr)
-    fail("`{0}` is not defined", name);
+    return nullptr;
   auto &entry = holder->names.find(name)->second;
   if (std::holds_alternative<Scope::InProgress>(entry))
     fail("`{0}` is defined in terms of itself", name);
@@ -91,7 +90,17 @@ Object Evaluator::lookUp(const std::string &name, Scope &scope) {
     entry = Scope::InProgress();
     entry = atTopLevel(compute);
   }
-  return std::get<Object>(entry);
+  return &std::get<Object>(entry);
+}
+
+Object Evaluator::lookUp(const std::string &name, Scope &scope) {
+  if (const Object *found = find(name, scope))
+    return *found;
+  if (name == "classes")
+    return Array(classCount());
+  if (name == "class_names")
+    return classNames();
+  fail("`{0}` is not defined", name);
 }
 
 Object Evaluator::evaluateParam(const Param &param) {

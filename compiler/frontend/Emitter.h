@@ -69,6 +69,8 @@ public:
   /// Applies `fn` element by element, after bringing the operands to one type.
   Array apply(ir::Fn fn, llvm::ArrayRef<Array> operands);
   Array reduce(ir::Reduction kind, const Array &array);
+  /// An array with a row for each of `items`.
+  Array stack(llvm::ArrayRef<Array> items);
   /// A missing index keeps its dimension.
   Array subscript(const Array &array, llvm::ArrayRef<std::optional<Array>> indices);
   /// A tensor for the runtime, with the enclosing axes that it varies along as first dimensions.
@@ -98,6 +100,8 @@ private:
   mlir::Type commonType(llvm::ArrayRef<Array> arrays, bool needsFloat);
   ir::Term position(const Array &index, llvm::ArrayRef<ir::Axis> axes, ir::Axis dim,
                     const Array &array);
+  /// `items[position]`, by a comparison for each item.
+  Array choose(const Array &position, llvm::ArrayRef<Array> items);
   void giveSize(ir::Axis axis, mlir::Value size);
   void appendPlace(const ir::Term &condition, llvm::SmallVectorImpl<ir::Term> &message);
 

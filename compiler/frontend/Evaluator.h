@@ -4,6 +4,7 @@
 #define WINNOW_COMPILER_FRONTEND_EVALUATOR_H
 
 #include "compiler/Interface.h"
+#include "compiler/frontend/Budget.h"
 #include "compiler/frontend/Emitter.h"
 #include "compiler/frontend/Params.h"
 
@@ -26,7 +27,8 @@ struct Scope {
 /// One evaluator builds one function: the program, or an exported kernel.
 class Evaluator : public Emitter {
 public:
-  Evaluator(const Sources &sources, Product product, mlir::Block &body, Places &places);
+  Evaluator(const Sources &sources, Product product, mlir::Block &body, Places &places,
+            Budget &budget);
 
   Scope &newScope(Scope &parent) {
     return scopes.emplace_back(Scope{.parent = &parent, .names = {}});
@@ -85,12 +87,17 @@ public:
 
 private:
   void declare(const ast::Statement &statement, Scope &scope);
+  /// What a scope holds under `name`, without a copy; null if none does.
+  const Object *find(const std::string &name, Scope &scope);
+  /// Evaluates `expr` into `storage`, unless it names something that is already stored.
+  const Object &borrow(const ast::Expr &expr, Scope &scope, Object &storage);
+  Object evaluateNode(const ast::Expr &expr, Scope &scope);
+  void requireWithinBudget() const;
   Object classNames();
   Array asSource(const Object &value, const std::string &name);
   Object evaluateParam(const Param &param);
   Object atTopLevel(llvm::function_ref<Object()> compute);
   Array evaluateSchedule(const Function &schedule);
-  Array stack(const List &list);
   void print(const ast::Print &statement, Scope &scope);
 
   Object evaluate(const ast::Conditional &conditional, const Span &span, Scope &scope);
@@ -101,12 +108,12 @@ private:
   Object evaluate(const ast::Operation &expr, const Span &span, Scope &scope);
 
   mlir::Block &body;
+  Budget &budget;
   std::deque<Scope> scopes;
   Scope *library = nullptr;
   const ast::Classes *classesDeclaration = nullptr;
   const ast::Classes *namedClasses = nullptr;
   int32_t variableCount = 0;
-  size_t evaluations = 0;
 };
 
 /// The functions and constants that the compiler supplies.

@@ -12,8 +12,8 @@ namespace {
 
 using ir::Fn;
 
-/// Inlining can multiply a small spec without end.
-constexpr size_t maxEvaluations = 200'000;
+/// Text of this length costs as much as any other value.
+constexpr size_t bytesPerValue = 64;
 
 /// The lengths of nested lists that hold single numbers and are not ragged.
 std::optional<std::vector<size_t>> shapeOfNumbers(const Object &object) {
@@ -37,20 +37,41 @@ bool isLoss(const Object &object) {
 
 } // namespace
 
+void Evaluator::requireWithinBudget() const {
+  if (const char *excess = budget.excess())
+    fail("the spec is too large: with its calls written out, it {0}", excess);
+}
+
 Object Evaluator::evaluate(const ast::Expr &expr, Scope &scope) {
   moveTo(expr.span);
-  if (++evaluations > maxEvaluations)
-    fail("the spec is too large: with its calls written out, it has over {0} expressions",
-         maxEvaluations);
+  budget.countExpression();
+  requireWithinBudget();
+  Object value = evaluateNode(expr, scope);
+  budget.countCopy(value);
+  return value;
+}
+
+const Object &Evaluator::borrow(const ast::Expr &expr, Scope &scope, Object &storage) {
+  moveTo(expr.span);
+  const auto *name = std::get_if<ast::Name>(&expr.node);
+  const Object *found = name != nullptr ? find(name->text, scope) : nullptr;
+  return found != nullptr ? *found : storage = evaluate(expr, scope);
+}
+
+Object Evaluator::evaluateNode(const ast::Expr &expr, Scope &scope) {
   return std::visit(
       llvm::makeVisitor(
           [&](const ast::Integer &literal) -> Object { return integer(literal.value); },
           [&](const ast::Real &literal) -> Object { return number(literal.value); },
           [&](const ast::Boolean &literal) -> Object { return boolean(literal.value); },
-          [&](const ast::Text &literal) -> Object { return text(literal.value); },
+          [&](const ast::Text &literal) -> Object {
+            budget.countValues(literal.value.size() / bytesPerValue);
+            return text(literal.value);
+          },
           [&](const ast::Name &name) -> Object { return lookUp(name.text, scope); },
           [&](const ast::Member &member) -> Object {
-            Object base = evaluate(*member.base, scope);
+            Object storage;
+            const Object &base = borrow(*member.base, scope, storage);
             moveTo(member.name.span);
             return field(base, member.name.text);
           },
@@ -169,28 +190,11 @@ Array Evaluator::evaluateSchedule(const Function &schedule) {
   return value;
 }
 
-Array Evaluator::stack(const List &list) {
-  if (list.items.empty())
-    fail("an empty list is not an array");
-  ir::Axis axis = terms.axis(terms.integer(static_cast<int32_t>(list.items.size())).value);
-  Array positions = terms.iota(axis);
-  Array result = toArray(list.items.back());
-  for (size_t position = list.items.size() - 1; position-- > 0;) {
-    Array item = toArray(list.items[position]);
-    if (item.rank() != result.rank())
-      fail("a list cannot be an array with both {0} and {1}", describe(item), describe(result));
-    Array isHere = apply(Fn::Eq, {positions, integer(static_cast<int32_t>(position))});
-    result = apply(Fn::Select, {isHere, item, result});
-  }
-  result.dims.insert(result.dims.begin(), axis);
-  return result;
-}
-
 Array Evaluator::toArray(const Object &object) {
   if (const auto *noise = object.as<Noise>())
     return noise->matrix;
   if (const auto *list = object.as<List>())
-    return stack(*list);
+    return stack(llvm::map_to_vector(list->items, [&](const Object &x) { return toArray(x); }));
   if (const auto *texts = object.as<Texts>(); texts && texts->areCells)
     return toArray(callLibrary("cell_numbers", {{object}}));
   if (const auto *function = object.as<Function>();
@@ -295,7 +299,8 @@ Object Evaluator::evaluate(const ast::Call &expr, const Span &span, Scope &scope
 }
 
 Object Evaluator::evaluate(const ast::Subscript &expr, const Span &span, Scope &scope) {
-  Object base = evaluate(*expr.base, scope);
+  Object storage;
+  const Object &base = borrow(*expr.base, scope, storage);
   std::vector<std::optional<Array>> indices;
   indices.reserve(expr.indices.size());
   for (const ast::ExprPtr &index : expr.indices)

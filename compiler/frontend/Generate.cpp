@@ -56,6 +56,7 @@ Generated generate(MLIRContext &context, const Sources &sources, Product product
                    const std::string &libraryName) {
   checkNames(sources);
   Generated generated;
+  Budget budget;
   OpBuilder builder(&context);
   Location nowhere = builder.getUnknownLoc();
   generated.module = ModuleOp::create(nowhere);
@@ -66,7 +67,7 @@ Generated generate(MLIRContext &context, const Sources &sources, Product product
     builder.setInsertionPointToEnd(generated.module->getBody());
     auto function = builder.create<func::FuncOp>(nowhere, name, builder.getFunctionType({}, {}));
     Block *body = function.addEntryBlock();
-    Evaluator evaluator(sources, product, *body, generated.places);
+    Evaluator evaluator(sources, product, *body, generated.places, budget);
     build(evaluator);
     evaluator.builder.create<func::ReturnOp>(nowhere);
     function.setType(builder.getFunctionType(body->getArgumentTypes(), {}));

@@ -56,6 +56,12 @@ Object classCount(Evaluator &e, Inputs inputs) {
 
 Object isLearning(Evaluator &e, Inputs /*inputs*/) { return e.boolean(e.around.isLearning); }
 
+Object mayBeMissing(Evaluator &e, Inputs inputs) {
+  Array array = e.toArray(inputs[0]);
+  array.mayBeMissing = true;
+  return array;
+}
+
 Object loadSaved(Evaluator &e, Inputs inputs) {
   return loadLike(e, toText(e, inputs[0], "the path of a file"), inputs[1]);
 }
@@ -69,6 +75,7 @@ constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"as_loss", 1, 1, asLoss},
     {"class_count", 1, 1, classCount},
     {"is_learning", 0, 0, isLearning},
+    {"may_be_missing", 1, 1, mayBeMissing},
     {"load_like", 2, 2, loadSaved},
 });
 

@@ -28,9 +28,11 @@ std::vector<ast::Name> namesDeclaredBy(const ast::Statement &statement) {
 class NameChecker {
 public:
   NameChecker() {
+    for (const std::string &name : builtinNames())
+      show(name);
     for (const auto &table : {learningBuiltins(), textBuiltins()})
       for (const BuiltinEntry &builtin : table)
-        visible.emplace_back(builtin.name);
+        show(builtin.name);
   }
 
   /// Checks files that share one set of top-level names, and leaves those names visible.
@@ -45,7 +47,7 @@ public:
       for (const ast::Statement &statement : module->statements) {
         for (const ast::Name &name : namesDeclaredBy(statement)) {
           declare(name.text, "`" + name.text + "`", name.span);
-          visible.push_back(name.text);
+          show(name.text);
           if (std::holds_alternative<ast::Binding>(statement.node))
             later.insert_or_assign(name.text, name.span);
         }
@@ -69,9 +71,17 @@ public:
   }
 
 private:
-  /// Forgets the names that are added while it lives.
+  void show(const std::string &name) {
+    positions[name].push_back(visible.size());
+    visible.push_back(name);
+  }
+
+  /// Forgets the names that are shown while it lives.
   auto nest() {
-    return llvm::make_scope_exit([this, size = visible.size()] { visible.resize(size); });
+    return llvm::make_scope_exit([this, size = visible.size()] {
+      for (; visible.size() > size; visible.pop_back())
+        positions[visible.back()].pop_back();
+    });
   }
 
   static void requireAmong(const ast::Name &name, llvm::ArrayRef<std::string> known,
@@ -84,9 +94,11 @@ private:
   }
 
   void check(const ast::Name &name) {
-    requireAmong(name, visible, "is not defined");
+    const std::vector<size_t> &found = positions[name.text];
+    if (found.empty())
+      requireAmong(name, visible, "is not defined");
     auto pending = later.find(name.text);
-    bool isLocal = llvm::is_contained(llvm::ArrayRef(visible).drop_front(globalCount), name.text);
+    bool isLocal = found.back() >= globalCount;
     if (pending != later.end() && !isLocal && !isDeferred)
       throw SpecError(name.span, "`" + name.text + "` is used before it is defined",
                       {{.span = pending->second, .message = "its definition is here"}});
@@ -116,9 +128,9 @@ private:
       requireAmong(parameter.type->element, types, "is not a type");
       for (const ast::ExprPtr &size : parameter.type->sizes)
         if (const auto *symbol = std::get_if<ast::Name>(&size->node))
-          visible.push_back(symbol->text);
+          show(symbol->text);
     }
-    visible.push_back(parameter.name.text);
+    show(parameter.name.text);
   }
 
   void check(const ast::Lambda &lambda) {
@@ -132,14 +144,14 @@ private:
     for (const auto &index : comprehension.indices)
       check(index.size);
     for (const auto &index : comprehension.indices)
-      visible.push_back(index.name.text);
+      show(index.name.text);
     check(comprehension.body);
   }
 
   void check(const ast::ListMap &map) {
     auto nested = nest();
     check(map.list);
-    visible.push_back(map.name.text);
+    show(map.name.text);
     check(map.item);
   }
 
@@ -148,7 +160,7 @@ private:
     for (const ast::Statement &statement : block.statements) {
       check(statement);
       for (const ast::Name &name : namesDeclaredBy(statement))
-        visible.push_back(name.text);
+        show(name.text);
     }
     check(block.result);
   }
@@ -156,7 +168,7 @@ private:
   void checkMemories(const std::vector<ast::Field> &memories) {
     for (const ast::Field &memory : memories) {
       check(memory);
-      visible.push_back(memory.name.text);
+      show(memory.name.text);
     }
   }
 
@@ -164,12 +176,13 @@ private:
     const ast::Clauses &clauses = train.clauses;
     checkAll(train.models, train.data, train.epochs, clauses.batch, clauses.patience);
     auto nested = nest();
-    visible.insert(visible.end(), {"epoch", "step"});
+    show("epoch");
+    show("step");
     check(clauses.optimizer);
     checkMemories(clauses.remembered);
     checkMemories(clauses.refreshed);
     checkAll(clauses.validate, clauses.afterEpoch);
-    visible.emplace_back("batch");
+    show("batch");
     checkAll(clauses.augment, clauses);
   }
 
@@ -217,7 +230,8 @@ private:
   template <typename Leaf>
   void check(const Leaf & /*leaf*/) {}
 
-  std::vector<std::string> visible = builtinNames();
+  std::vector<std::string> visible;
+  llvm::StringMap<std::vector<size_t>> positions; ///< Of each name in `visible`.
   size_t globalCount = 0;
   std::map<std::string, Span> later; ///< Top-level values that are not defined yet.
   bool isDeferred = false;           ///< In code that runs only when it is called.

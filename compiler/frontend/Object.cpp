@@ -2,15 +2,14 @@
 
 namespace winnow::frontend {
 
-Object mapLeaves(const Object &object, llvm::function_ref<Object(const Object &)> change) {
-  Object result = object;
-  auto *list = std::get_if<List>(&result);
-  auto *record = std::get_if<Record>(&result);
+Object mapLeaves(Object object, llvm::function_ref<Object(const Object &)> change) {
+  auto *list = std::get_if<List>(&object);
+  auto *record = std::get_if<Record>(&object);
   if (list == nullptr && record == nullptr)
     return change(object);
   for (Object &part : list != nullptr ? list->items : record->values)
-    part = mapLeaves(part, change);
-  return result;
+    part = mapLeaves(std::move(part), change);
+  return object;
 }
 
 std::optional<std::string> Text::literal() const {

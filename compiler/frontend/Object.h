@@ -12,13 +12,31 @@ namespace winnow::frontend {
 
 struct Object;
 
+/// Its copies share what it captures, which may be other closures, and so on.
+template <typename Input>
+class Closure {
+public:
+  Closure() = default;
+  template <typename Callable>
+    requires(!std::same_as<Callable, Closure>)
+  Closure(Callable callable) : shared(std::make_shared<Body>(std::move(callable))) {}
+
+  explicit operator bool() const { return shared != nullptr; }
+  auto operator()(const Input &input) const { return (*shared)(input); }
+
+private:
+  using Body = std::function<Object(const Input &)>;
+  std::shared_ptr<const Body> shared;
+};
+
 /// A number is an array with no dimensions. Besides `dims`, the term may vary along the axes of the
 /// comprehensions and batched calls around it, which is how code for one example runs on many.
 struct Array {
   ir::Term term;
   ir::Axes dims;
-  mlir::Value bound;  ///< If set, every element is known to lie in [0, bound).
-  std::string source; ///< The name of the `source` statement whose votes these are, if any.
+  mlir::Value bound;         ///< If set, every element is known to lie in [0, bound).
+  std::string source;        ///< The name of the `source` statement whose votes these are, if any.
+  bool mayBeMissing = false; ///< NaN then stands for no value, and is not a fault.
 
   Array() = default;
   Array(ir::Term term, llvm::ArrayRef<ir::Axis> dims = {}, mlir::Value bound = nullptr)
@@ -58,7 +76,7 @@ struct Record {
   std::vector<std::string> names;
   std::vector<Object> values;
   /// Set in a table, which has whatever other columns the spec asks for.
-  std::function<Object(const std::string &)> column = {};
+  Closure<std::string> column = {};
 
   [[nodiscard]] const Object *find(std::string_view name) const;
   void set(const std::string &name, Object value);
@@ -77,7 +95,7 @@ struct Function {
   using Kind = ast::Function::Kind;
   std::string name;
   Kind kind = Kind::Plain;
-  std::function<Object(const Arguments &)> apply;
+  Closure<Arguments> apply;
   const ast::Lambda *definition = nullptr; ///< Null if the compiler supplies it.
 };
 
@@ -96,7 +114,7 @@ struct Argument {
 };
 
 /// Applies `change` to whatever nested lists and records hold, in order.
-Object mapLeaves(const Object &object, llvm::function_ref<Object(const Object &)> change);
+Object mapLeaves(Object object, llvm::function_ref<Object(const Object &)> change);
 /// Likewise, to the arrays only.
 Object mapArrays(const Object &object, llvm::function_ref<Object(const Array &)> change);
 /// Like `mapArrays`, for a change that only moves elements, and so suits the ids of text too.

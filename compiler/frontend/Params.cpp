@@ -73,6 +73,7 @@ std::string digestOf(const Sources &sources) {
 std::vector<Param> paramsOf(const Sources &sources) {
   std::vector<Param> params;
   std::vector<Span> places;
+  std::map<std::string, size_t> positions;
   for (const auto *modules : {&sources.files, &sources.library}) {
     for (const auto &module : *modules) {
       for (const ast::Statement &statement : module->statements) {
@@ -80,7 +81,8 @@ std::vector<Param> paramsOf(const Sources &sources) {
         if (declared == nullptr)
           continue;
         Param param = describe(declared->parameter, statement.comment);
-        auto own = std::ranges::find(params, param.name, &Param::name);
+        auto own = params.begin() + static_cast<std::ptrdiff_t>(
+                                        positions.emplace(param.name, params.size()).first->second);
         if (own == params.end()) {
           params.push_back(param);
           places.push_back(declared->parameter.name.span);

@@ -68,7 +68,9 @@ void reportFigure(Evaluator &e, const std::string &name, const Object &value) {
     return;
   }
   Array number = e.convert(Array(e.toHost(figure, name)), e.builder.getF64Type());
-  e.callRuntime("report_number", {e.text(name).value, number.term.value});
+  e.callRuntime("report_scalar", {e.text(name).value, number.term.value,
+                                  e.integer(figure.element().isF32() ? 1 : 0).term.value,
+                                  e.integer(figure.mayBeMissing ? 1 : 0).term.value});
 }
 
 } // namespace winnow::frontend

@@ -50,7 +50,7 @@ void collect(Evaluator &e, const std::string &path, const Object &value,
   } else {
     std::string name = nameAt(path);
     Array array = toElements(e, value);
-    if (array.isFloat())
+    if (array.isFloat() && !array.mayBeMissing)
       e.require(e.apply(ir::Fn::Eq, {array, array}), {e.text("`" + name + "` is NaN")});
     columns.push_back({name, e.materialize(array), isTextual(value), nullptr});
   }

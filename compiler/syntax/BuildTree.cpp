@@ -10,6 +10,10 @@ namespace {
 using antlr4::ParserRuleContext;
 using ast::ExprPtr;
 
+// Later stages search these lists from the start, and compare names letter by letter.
+constexpr std::size_t maxEntries = 5000;
+constexpr std::size_t maxNameLength = 200;
+
 /// Refuses the second use of a name in one list.
 class DistinctNames {
 public:
@@ -63,7 +67,21 @@ private:
     return tokens.span(context->start, context->stop);
   }
   ast::Name name(const Token *token) const { return {token->getText(), tokens.span(token)}; }
-  ast::Name name(const G::NameContext *context) const { return name(context->start); }
+  ast::Name name(const G::NameContext *context) const {
+    ast::Name built = name(context->start);
+    if (built.text.size() > maxNameLength)
+      throw SpecError(built.span,
+                      std::format("a name may not have more than {} characters", maxNameLength));
+    return built;
+  }
+
+  template <typename Context>
+  std::vector<Context *> limited(std::vector<Context *> contexts, std::string_view kind) const {
+    if (contexts.size() > maxEntries)
+      throw SpecError(span(contexts[maxEntries]),
+                      std::format("there may not be more than 5,000 {}s in one place", kind));
+    return contexts;
+  }
 
   template <typename Node>
   static ExprPtr expr(Node node, Span span) {
@@ -244,7 +262,8 @@ private:
 
   std::vector<ast::Parameter> build(G::ParametersContext *context) {
     DistinctNames distinct("parameter");
-    std::vector<ast::Parameter> parameters = buildAll<ast::Parameter>(context->parameter());
+    std::vector<ast::Parameter> parameters =
+        buildAll<ast::Parameter>(limited(context->parameter(), "parameter"));
     for (const ast::Parameter &parameter : parameters)
       distinct.add(parameter.name);
     return parameters;
@@ -334,7 +353,7 @@ private:
     DistinctNames distinct(kind);
     std::vector<ast::Field> built;
     built.reserve(contexts.size());
-    for (Context *field : contexts)
+    for (Context *field : limited(contexts, kind))
       built.push_back(
           {field->name() ? distinct.add(name(field->name())) : ast::Name{"", span(field)},
            build(field->expr())});
@@ -389,7 +408,8 @@ private:
   }
 
   ExprPtr build(G::BlockContext *context) {
-    return expr(ast::Block{buildAll<ast::Statement>(context->step()), build(context->expr())},
+    return expr(ast::Block{buildAll<ast::Statement>(limited(context->step(), "statement")),
+                           build(context->expr())},
                 span(context));
   }
 

@@ -10,6 +10,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr std::size_t maxFiles = 1000;
+constexpr std::size_t maxTotalBytes = 4 * maxSourceBytes;
+
 /// `user` is the import that names the file, if there is one.
 SourceFile read(const fs::path &path, const Span &user, bool isLibrary) {
   std::ifstream stream(path, std::ios::binary);
@@ -38,7 +41,13 @@ public:
     if (!isNew)
       throw SpecError(user, std::format("`{}` imports itself", path.string()), importers);
 
-    auto module = std::make_unique<ast::Module>(parse(read(path, user, false)));
+    SourceFile file = read(path, user, false);
+    totalBytes += file.text.size();
+    if (loaded.size() > maxFiles || totalBytes > maxTotalBytes)
+      throw SpecError(user, std::format("a spec and its imports may not have more than {}",
+                                        loaded.size() > maxFiles ? "1,000 files" : "4 MiB"));
+
+    auto module = std::make_unique<ast::Module>(parse(std::move(file)));
     if (user.file)
       importers.insert(importers.begin(), {user, "by way of this import"});
     for (const ast::Statement &statement : module->statements)
@@ -54,6 +63,7 @@ private:
   Sources &sources;
   std::map<fs::path, const ast::Module *> loaded; ///< Null while a file's imports are loading.
   std::vector<Note> importers;                    ///< The imports in progress, innermost first.
+  std::size_t totalBytes = 0;
 };
 
 } // namespace

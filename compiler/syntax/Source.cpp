@@ -102,6 +102,8 @@ std::optional<std::string> nearestName(std::string_view name,
   std::size_t limit = std::min<std::size_t>(name.size() / 3, 3) + 1;
   std::optional<std::string> nearest;
   for (const std::string &candidate : candidates) {
+    if (candidate.size() >= name.size() + limit || name.size() >= candidate.size() + limit)
+      continue;
     if (const std::size_t distance = editDistance(name, candidate); distance < limit) {
       limit = distance;
       nearest = candidate;

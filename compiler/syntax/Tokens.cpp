@@ -159,6 +159,8 @@ Span Tokens::span(const Token *first, const Token *last) const {
 
 std::string Tokens::commentOf(const Token *first) const {
   const std::size_t line = first->getLine();
+  if (const Token *previous = before(first); previous && previous->getLine() == line)
+    return "";
   if (auto above = paragraphs.find(line - 1); above != paragraphs.end())
     return above->second;
   if (auto beside = trailing.find(line); beside != trailing.end())

@@ -10,6 +10,9 @@ namespace winnow::ir {
 
 namespace {
 
+/// Each gradient of a gradient multiplies the ops.
+constexpr size_t maxActiveOps = 50'000;
+
 /// What the adjoint `g` of a map's result contributes to its input number `which`.
 Term pullBack(TermBuilder &terms, const Node &node, Fn fn, size_t which, const Term &g) {
   const Term &a = node.inputs.front();
@@ -109,6 +112,9 @@ public:
 
   LogicalResult run() {
     SmallVector<Operation *> path = findActiveOps();
+    if (path.size() > maxActiveOps)
+      return request.emitError(
+          "this gradient is too large: it flows through over 50,000 operations");
     terms.moveTo(request);
     Term objective = request.getObjective();
     accumulate(objective, terms.like(objective, 1));

@@ -117,7 +117,8 @@ struct SkipDroppedRows : impl::SkipDroppedRowsBase<SkipDroppedRows> {
     TermBuilder terms(builder, getOperation().getLoc());
     SetVector<Value> masks;
     getOperation().walk([&](MapOp map) {
-      if (map.getFn() == Fn::Select && rankOf(map) == 1 && rankOf(map.getInputs().front()) == 1)
+      if (map.getFn() == Fn::Select && rankOf(map) == 1 && rankOf(map.getInputs().front()) == 1 &&
+          constantValue(map.getInputs().back()).value_or(0) == 0)
         masks.insert(map.getInputs().front());
     });
     for (Value mask : masks)

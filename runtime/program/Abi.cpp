@@ -9,6 +9,7 @@
 #include "runtime/program/Shuffle.h"
 
 #include <cerrno>
+#include <cmath>
 #include <cstring>
 #include <filesystem>
 
@@ -25,13 +26,14 @@ void printLine(Program &program, const std::string &line) {
     fail("cannot write to standard output: {}", std::strerror(errno));
 }
 
-void report(Program &program, const std::string &name, Metrics::Json value,
-            const std::string &text) {
+void report(Program &program, const std::string &name, Metrics::Json value, const std::string &text,
+            bool isShown = true) {
   if (program.progress.isTraining()) {
     program.metrics.extendCurve(name, std::move(value));
   } else {
     program.metrics.addFigure(name, std::move(value));
-    printLine(program, name + ": " + text);
+    if (isShown)
+      printLine(program, name + ": " + text);
   }
 }
 
@@ -143,9 +145,16 @@ WinnowStatus winnow_print_end(WinnowContext *context) {
 }
 
 WinnowStatus winnow_report_number(WinnowContext *context, const char *name, double number) {
+  return winnow_report_scalar(context, name, number, 0, 0);
+}
+
+WinnowStatus winnow_report_scalar(WinnowContext *context, const char *name, double number,
+                                  std::int32_t wasF32, std::int32_t mayBeMissing) {
   return guarded(context, [&](Program &program) {
     program.progress.setFigure(name, number);
-    report(program, name, Metrics::toJson(number), formatRounded(number, reportedDigits));
+    report(program, name,
+           wasF32 != 0 ? Metrics::toJson(static_cast<float>(number)) : Metrics::toJson(number),
+           formatRounded(number, reportedDigits), mayBeMissing == 0 || !std::isnan(number));
   });
 }
 

@@ -49,6 +49,9 @@ WinnowStatus winnow_note_if(WinnowContext *, std::int32_t condition, const char 
 /// Records a figure for `out`/metrics.json. Inside training it extends that figure's curve and
 /// shows in the progress line; outside it is printed as `name: value`.
 WinnowStatus winnow_report_number(WinnowContext *, const char *name, double number);
+/// If the number `wasF32`, it keeps only those digits. If it `mayBeMissing`, NaN is not printed.
+WinnowStatus winnow_report_scalar(WinnowContext *, const char *name, double number,
+                                  std::int32_t wasF32, std::int32_t mayBeMissing);
 WinnowStatus winnow_report_array(WinnowContext *, const char *name, const Tensor *array);
 WinnowStatus winnow_report_texts(WinnowContext *, const char *name, const Tensor *texts);
 

@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cmath>
 #include <mutex>
 #include <optional>
 
@@ -67,7 +68,8 @@ public:
 
   void addNumber(auto number) {
     char *next = reserve(maxNumberBytes + 1);
-    endCell(std::to_chars(next, next + maxNumberBytes, number).ptr);
+    // Only what may be missing gets here as NaN.
+    endCell(std::isnan(number) ? next : std::to_chars(next, next + maxNumberBytes, number).ptr);
   }
 
   void endLine() {

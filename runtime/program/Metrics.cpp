@@ -35,9 +35,17 @@ Metrics::Json Metrics::toJson(double number) {
   return number;
 }
 
+Metrics::Json Metrics::toJson(float number) {
+  return toJson(std::strtod(formatted("{}", number).c_str(), nullptr));
+}
+
 Metrics::Json Metrics::toJson(const Tensor &array) {
   return visitElements(array, [&](const auto *first) {
-    return axisToJson(array, first, 0, [](double number) { return toJson(number); });
+    return axisToJson(array, first, 0, [](auto number) {
+      return toJson(
+          static_cast<std::conditional_t<std::is_same_v<decltype(number), float>, float, double>>(
+              number));
+    });
   });
 }
 

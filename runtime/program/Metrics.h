@@ -17,6 +17,8 @@ public:
   using Json = nlohmann::ordered_json;
 
   static Json toJson(double number);
+  /// With only the digits that an f32 has.
+  static Json toJson(float number);
   static Json toJson(const Tensor &array);
   static Json toJson(const Tensor &ids, const TextStore &texts);
 
