@@ -1,5 +1,7 @@
 """Each label model recovers its sources, agrees with a reference, and beats the majority vote."""
 
+import json
+
 import numpy as np
 import pytest
 from kernels import KernelError, compile_library, load_kernels
@@ -15,7 +17,7 @@ from simulated_votes import (
     vote_counts,
     vote_on,
 )
-from toolchain import EXAMPLES, SPECS
+from toolchain import EXAMPLES, SPECS, flags, winnow
 
 MODELS = ["default", "dawid_skene", "snorkel", "flying_squid", "few_labels", "metal"]
 
@@ -244,6 +246,16 @@ def test_a_saved_model_labels_new_rows_and_explains_them(random, tmp_path):
     assert said[:, 1].tolist() == votes[105].tolist()
     logits = said[:, 2:].sum(0) + np.log(fitted.balance)
     np.testing.assert_allclose(softmax(logits[None])[0], fitted.p[105], atol=1e-5)
+
+
+def test_what_needs_gold_labels_is_missing_without_them(random, tmp_path):
+    np.save(tmp_path / "votes.npy", simulate(random, 300)[1])
+    options = flags(votes=tmp_path / "votes.npy", out=tmp_path)
+    assert "NaN" not in winnow("run", EXAMPLES / "label_model.wn", *options).stdout
+    assert {row["true_accuracy"] for row in read_csv(tmp_path / "sources.csv")} == {""}
+    figures = json.loads((tmp_path / "metrics.json").read_text())
+    assert figures["accuracy"] is None
+    assert all(str(share) == str(np.float32(share)) for share in figures["balance"])
 
 
 def test_the_report_of_sources_and_calibration(random, tmp_path):
