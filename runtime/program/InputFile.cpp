@@ -3,6 +3,7 @@
 #include "runtime/program/Failure.h"
 #include "runtime/program/InputLog.h"
 #include "runtime/program/Npz.h"
+#include "runtime/program/Room.h"
 
 #include <fcntl.h>
 #include <sys/mman.h>
@@ -20,7 +21,7 @@ constexpr unsigned bufferBytes = 1U << 17;
 
 int openPart(const FilePart &part) {
   const std::optional<NpzArray> array = NpzArray::at(part.path);
-  logInput(array ? array->archive : part.path, part.rows ? Identity::Size : Identity::Contents);
+  logInput(array ? array->archive : part.path, part.rows ? Identity::Stamp : Identity::Contents);
   return array ? array->extract() : open(part.path.c_str(), O_RDONLY | O_CLOEXEC);
 }
 
@@ -89,8 +90,12 @@ std::string_view InputFile::contents() {
   const auto bytes = std::make_shared<std::string>();
   held = bytes;
   std::string buffer(bufferBytes, '\0');
-  while (const std::size_t count = read(buffer))
+  const std::size_t room = roomForFile();
+  while (const std::size_t count = read(buffer)) {
+    if (bytes->size() + count > room)
+      fail("cannot read {}: {}", path(), lackOfRoom());
     bytes->append(buffer, 0, count);
+  }
   if (cutShort)
     fail("{}: the file is truncated: it ends before its checksum", path());
   return *bytes;

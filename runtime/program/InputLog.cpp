@@ -14,7 +14,7 @@ namespace winnow::runtime {
 namespace {
 
 constexpr std::streamsize bufferBytes = 1 << 17;
-constexpr std::string_view sizeEnding = " bytes";
+constexpr std::string_view stampEnding = " bytes";
 
 struct Entry {
   Identity identity;
@@ -49,10 +49,18 @@ std::string fingerprintOf(const std::string &path, Identity identity) {
   if (error)
     fail("{} is gone or is not a regular file, so --checkpoint cannot tell whether it has changed",
          path);
-  return identity == Identity::Size ? formatted("{}{}", size, sizeEnding) : digestOf(path);
+  if (identity == Identity::Contents)
+    return digestOf(path);
+  const auto written = std::filesystem::last_write_time(path, error).time_since_epoch();
+  return formatted("{}, {}{}", written.count(), size, stampEnding);
 }
 
 } // namespace
+
+void clearInputLog() {
+  const std::scoped_lock lock(theLog().mutex);
+  theLog().entries.clear();
+}
 
 void logInput(const std::string &path, Identity identity) {
   const std::scoped_lock lock(theLog().mutex);
@@ -60,7 +68,7 @@ void logInput(const std::string &path, Identity identity) {
 }
 
 void logInputLike(const std::string &path, const std::string &fingerprint) {
-  logInput(path, fingerprint.ends_with(sizeEnding) ? Identity::Size : Identity::Contents);
+  logInput(path, fingerprint.ends_with(stampEnding) ? Identity::Stamp : Identity::Contents);
 }
 
 std::map<std::string, std::string> inputFingerprints() {

@@ -10,10 +10,12 @@ namespace winnow::runtime {
 
 /// What identifies a file.
 enum class Identity : std::uint8_t {
-  None, ///< It is not data.
-  Size, ///< It is one of too many to read through once more.
+  None,  ///< It is not data.
+  Stamp, ///< Its size and time, since it is one of too many to read through once more.
   Contents,
 };
+
+void clearInputLog();
 
 /// Costs nothing until a fingerprint is asked for. Only the first mention of a path counts.
 void logInput(const std::string &path, Identity identity);

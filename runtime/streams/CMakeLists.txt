@@ -1,6 +1,7 @@
 target_sources(winnow_program PRIVATE
   Abi.cpp
   EpochPlan.cpp
+  ItemCensus.cpp
   PartedCsv.cpp
   ScratchFile.cpp
   Shards.cpp

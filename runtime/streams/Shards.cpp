@@ -24,7 +24,7 @@ void addFilesUnder(const fs::path &folder, std::vector<std::string> &files) {
   for (const fs::directory_entry &entry : fs::directory_iterator(folder, error)) {
     if (const char first = entry.path().filename().native().front(); first == '.' || first == '_')
       continue;
-    if (entry.is_directory())
+    if (std::error_code ignored; entry.is_directory(ignored))
       addFilesUnder(entry.path(), files);
     else
       files.push_back(entry.path());
@@ -35,9 +35,10 @@ void addFilesUnder(const fs::path &folder, std::vector<std::string> &files) {
 
 std::vector<std::string> findFiles(const std::string &pattern) {
   std::vector<std::string> files;
-  if (fs::is_directory(pattern)) {
+  std::error_code ignored; // The path is then no file.
+  if (fs::is_directory(pattern, ignored)) {
     addFilesUnder(pattern, files);
-  } else if (fs::exists(pattern)) {
+  } else if (fs::exists(pattern, ignored)) {
     files = {pattern};
   } else {
     glob_t found{};
@@ -48,9 +49,9 @@ std::vector<std::string> findFiles(const std::string &pattern) {
   if (files.empty())
     fail("{}: there are no such files", pattern);
   for (const std::string &file : files) {
-    if (!fs::is_regular_file(file))
+    if (!fs::is_regular_file(file, ignored))
       fail("{}: a shard is read more than once, so it must be an ordinary file", file);
-    logInput(file, Identity::Size);
+    logInput(file, Identity::Stamp);
   }
   // part-2 comes before part-10.
   std::ranges::sort(files, [](const std::string &a, const std::string &b) {
@@ -70,6 +71,8 @@ std::vector<std::size_t> findCuts(const std::string &path, Cutting cutting) {
     return {0};
   if (isNpy(file)) {
     const ArrayReader array(std::move(file), 2);
+    if (std::cmp_greater(array.description().shape.front(), maxElements))
+      fail("{}: a stream can have at most {} rows", path, maxElements);
     for (std::size_t row = 0; std::cmp_less(row, array.description().shape.front());
          row += rowsFor(array.columnCount()))
       cuts.push_back(row);

@@ -3,6 +3,7 @@
 #include "runtime/program/Cluster.h"
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/streams/ItemCensus.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/VoteFiles.h"
 #include "runtime/text/Characters.h"
@@ -18,30 +19,23 @@ namespace {
 using Json = nlohmann::json;
 using Form = VoteOutline::Form;
 
-constexpr std::size_t sampledItems = 64;
-
 /// What a part shows, less the sources and labels that the same process has already seen.
 struct Finding {
   std::size_t part = 0;
   Form form = Form::Array;
   std::vector<std::string> sources, labels;
-  std::vector<std::string> items; ///< A few that are likely to recur if items span parts.
 };
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, part, form, sources, labels, items)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Finding, part, form, sources, labels)
 
-/// Items at the ends show a table that was cut anywhere. Those with the lowest hashes, which every
-/// part would choose, show one whose rows were dealt out.
-std::vector<std::string> tellingItems(const VoteOutline &outline, const TextStore &texts) {
-  std::vector<TextId> items = outline.names.items;
-  const std::size_t count = std::min(items.size(), sampledItems);
-  std::ranges::nth_element(items, items.begin() + static_cast<std::ptrdiff_t>(count), {},
-                           [&](TextId item) {
-                             TextStore::Digits digits;
-                             return std::hash<std::string_view>()(texts.view(item, digits));
-                           });
-  items.resize(count);
-  items.insert(items.end(), outline.endItems.begin(), outline.endItems.end());
-  return texts.strings(items);
+/// None if they are only the numbers of a wide table's rows, which start again in each part.
+std::vector<std::string> namedItems(const VoteOutline &outline, const TextStore &texts) {
+  const std::vector<TextId> &ids = outline.names.items;
+  if (ids == numerals(ids.size()))
+    return {};
+  std::vector<std::string> items = texts.strings(ids);
+  if (outline.form == Form::Wide && items == texts.strings(numerals(ids.size())))
+    return {};
+  return items;
 }
 
 std::vector<std::string> newAmong(std::vector<std::string> names, std::set<std::string> &seen) {
@@ -49,7 +43,8 @@ std::vector<std::string> newAmong(std::vector<std::string> names, std::set<std::
   return names;
 }
 
-std::vector<Finding> surveyOwnShare(std::span<const std::string> parts, ClassCoding &coding) {
+std::vector<Finding> surveyOwnShare(std::span<const std::string> parts, ClassCoding &coding,
+                                    ItemCensus &census) {
   std::vector<Finding> findings;
   std::set<std::string> sources;
   std::set<std::string> labels;
@@ -57,10 +52,9 @@ std::vector<Finding> surveyOwnShare(std::span<const std::string> parts, ClassCod
   for (std::size_t part = share.first; part < share.end(); ++part) {
     TextStore texts;
     const VoteOutline outline = outlineVotes(parts[part].c_str(), coding, texts);
-    findings.push_back(
-        {part, outline.form, newAmong(texts.strings(outline.names.sources), sources),
-         newAmong(outline.labels, labels),
-         outline.form == Form::Long ? tellingItems(outline, texts) : std::vector<std::string>()});
+    findings.push_back({part, outline.form, newAmong(texts.strings(outline.names.sources), sources),
+                        newAmong(outline.labels, labels)});
+    census.add(part, namedItems(outline, texts));
   }
   return findings;
 }
@@ -75,14 +69,17 @@ std::vector<Finding> gather(const std::vector<Finding> &own) {
   return all;
 }
 
-void requireWholeItems(std::span<const Finding> findings, std::span<const std::string> parts) {
-  std::map<std::string_view, std::size_t> homes;
-  for (const Finding &finding : findings)
-    for (const std::string &item : finding.items)
-      if (const std::size_t home = homes.emplace(item, finding.part).first->second;
-          home != finding.part)
-        fail("the item {} has votes in both {} and {}; all of an item's votes must be in one shard",
-             formatName(item), parts[home], parts[finding.part]);
+void requireNoSharedItem(const std::string &first, const std::string &second, ClassCoding &coding) {
+  TextStore texts;
+  const auto itemsOf = [&](const std::string &path) {
+    return namedItems(outlineVotes(path.c_str(), coding, texts), texts);
+  };
+  const std::vector<std::string> earlier = itemsOf(first);
+  const std::set<std::string_view> known(earlier.begin(), earlier.end());
+  for (const std::string &item : itemsOf(second))
+    if (known.contains(item))
+      fail("the item {} has votes in both {} and {}; all of an item's votes must be in one shard",
+           formatName(item), first, second);
 }
 
 std::vector<std::string> mergeSources(std::span<const Finding> findings) {
@@ -110,7 +107,8 @@ std::vector<std::string> mergeSources(std::span<const Finding> findings) {
 } // namespace
 
 std::vector<std::string> surveyVotes(std::span<const std::string> parts, ClassCoding &coding) {
-  const std::vector<Finding> findings = gather(surveyOwnShare(parts, coding));
+  ItemCensus census;
+  const std::vector<Finding> findings = gather(surveyOwnShare(parts, coding, census));
   std::vector<std::string> labels;
   std::vector<std::size_t> origins;
   for (const Finding &finding : findings) {
@@ -121,7 +119,9 @@ std::vector<std::string> surveyVotes(std::span<const std::string> parts, ClassCo
     labels.insert(labels.end(), finding.labels.begin(), finding.labels.end());
     origins.resize(labels.size(), finding.part);
   }
-  requireWholeItems(findings, parts);
+  census.compare([&](std::size_t first, std::size_t second) {
+    requireNoSharedItem(parts[first], parts[second], coding);
+  });
   coding.learn(labels, findings.front().form == Form::Array,
                [&](std::size_t label) { return parts[origins[label]]; });
   return mergeSources(findings);

@@ -88,7 +88,6 @@ private:
     CellLabels cells(table, {labelsAt}, coding);
     if (!arrays) {
       take(cells);
-      outline.endItems = {names.items[items.numbers.front()], names.items[items.numbers.back()]};
       return names;
     }
     std::vector<Vote> votes;
@@ -111,6 +110,7 @@ private:
     VoteNames names{itemsAt ? distinctItems(table, *itemsAt, store) : numerals(table.rowCount()),
                     {}};
     std::vector<std::string> sources;
+    Dictionary distinct;
     std::vector<std::optional<std::size_t>> columns(known.empty() ? sourcesAt.size()
                                                                   : known.size());
     for (const std::size_t column : sourcesAt) {
@@ -118,7 +118,7 @@ private:
       if (name.empty())
         fail("{}: column {} has no name", table.path(), column + 1);
       const std::size_t number =
-          known.empty() ? std::ranges::find(sources, name) - sources.begin()
+          known.empty() ? distinct.add(name)
                         : knownSource(name, [&] { return table.path() + ": the header"; });
       if (std::exchange(columns[number], column))
         fail("{}: more than one column is called {}", table.path(), formatName(name));

@@ -17,7 +17,6 @@ struct VoteOutline {
   Form form = Form::Array;
   VoteNames names;
   std::vector<std::string> labels;
-  std::vector<TextId> endItems; ///< Those of the first and last rows of a long table.
 };
 
 /// Whether a table has a row for each vote.

@@ -103,13 +103,18 @@ def test_parquet_is_read_by_row_groups(tmp_path):
     assert labels == [(f"row-{n}", f"{n % 2}") for n in range(110)]
 
 
-@pytest.mark.parametrize("how", ["cut", "dealt"])
-def test_an_item_in_two_shards_is_refused(tmp_path, votes, how):
-    heading, *rows = long_table(np.maximum(votes, 0), range(3000))
-    halves = [rows[:7003], rows[7003:]] if how == "cut" else [rows[::2], rows[:0:-2][3:-3]]
-    folder = write_tables(tmp_path / "votes", [[heading, *half] for half in halves])
-    said = run(LABEL_MODEL, tmp_path / "out", status=1, votes=folder).stderr
-    assert "all of an item's votes must be in one shard" in said
+@pytest.mark.parametrize(("form", "processes"), [("long", 1), ("long", 3), ("wide", 1)])
+def test_one_item_in_two_shards_is_refused(tmp_path, votes, form, processes):
+    shares = [range(1, 1000), range(1000, 2000), [*range(2000, 2500), 617, *range(2500, 3000)]]
+    votes = np.maximum(votes, 0)
+
+    def wide_table(votes, items):
+        return [("item", "a", "b", "c"), *((f"{n}", *NAMES[votes[n, :3]]) for n in items)]
+
+    table = long_table if form == "long" else wide_table
+    folder = write_tables(tmp_path / "votes", [table(votes, x) for x in shares])
+    said = run(LABEL_MODEL, tmp_path / "out", processes, status=1, votes=folder).stderr
+    assert f"the item `617` has votes in both {folder}/0.csv and {folder}/2.csv" in said
 
 
 def test_a_fault_in_one_process_names_its_row_and_ends_the_job(tmp_path, votes):
@@ -265,6 +270,6 @@ def test_processes_resume_from_a_checkpoint_of_the_same_shards(tmp_path, points)
     assert "epoch 1/2" not in run(SPECS / "streamed_training.wn", folder, 2, **options).stderr
     np.testing.assert_array_equal(np.load(folder / "weights.npy"), weights)
 
-    np.save(folder / "y/part-5.npy", points[1][3000:].astype(np.int8))
+    np.save(folder / "y/part-5.npy", np.load(folder / "y/part-5.npy")[::-1])
     said = run(SPECS / "streamed_training.wn", folder, 2, status=1, **options).stderr
     assert "part-5.npy" in said
