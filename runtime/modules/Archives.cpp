@@ -36,16 +36,26 @@ public:
     return found ? found : "";
   }
 
+  [[nodiscard]] std::size_t byteCount(std::size_t member) const noexcept override {
+    zip_stat_t status{};
+    zip_stat_index(archive.get(), member, 0, &status);
+    return status.size;
+  }
+
   void extract(std::size_t member, int descriptor) noexcept override {
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t *)> file(
         zip_fopen_index(archive.get(), member, 0), zip_fclose);
     if (!file)
       message = zip_strerror(archive.get());
     std::array<char, bufferBytes> buffer;
+    const std::size_t stated = byteCount(member);
+    std::size_t total = 0;
     for (zip_int64_t count = 1; count > 0 && message.empty();) {
       count = zip_fread(file.get(), buffer.data(), buffer.size());
       if (count < 0)
         message = zip_file_strerror(file.get());
+      else if (total += count; total > stated)
+        message = "a member is larger than the archive says";
       else if (const ssize_t written = write(descriptor, buffer.data(), count); written != count)
         message = std::strerror(written < 0 ? errno : ENOSPC);
     }

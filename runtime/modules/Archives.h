@@ -15,7 +15,9 @@ public:
   [[nodiscard]] virtual std::string_view error() const noexcept = 0;
   [[nodiscard]] virtual std::size_t size() const noexcept = 0;
   [[nodiscard]] virtual std::string_view name(std::size_t member) const noexcept = 0;
-  /// Writes a member's bytes to an open file.
+  /// How many bytes a member has, as the archive says.
+  [[nodiscard]] virtual std::size_t byteCount(std::size_t member) const noexcept = 0;
+  /// Writes a member's bytes to an open file, and fails if there are more than that.
   virtual void extract(std::size_t member, int descriptor) noexcept = 0;
 };
 

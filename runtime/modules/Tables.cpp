@@ -1,6 +1,7 @@
 #include "runtime/modules/Tables.h"
 
 #include "runtime/modules/StoredTable.h"
+#include "runtime/program/Room.h"
 
 #include <arrow/util/thread_pool.h>
 #include <arrow/util/utf8.h>
@@ -26,6 +27,9 @@ DecodedTable *decode(const EncodedTable &encoded) noexcept try {
 
 void StoredTable::decode(const EncodedTable &encoded) try {
   message = (arrow::SetCpuThreadPoolCapacity(encoded.threads) & read(encoded)).message();
+  // Parquet's reader passes on only the words of the pool's refusal.
+  if (message.find("cap exceeded") != std::string::npos)
+    message = lackOfRoom();
   views.resize(columns.size());
 } catch (const std::exception &error) {
   message = error.what();

@@ -1,10 +1,13 @@
 // Reads Parquet and JSON Lines, and turns a column into text when it is first asked for.
 #include "runtime/modules/StoredTable.h"
+#include "runtime/program/JsonDepth.h"
+#include "runtime/program/Room.h"
 
 #include <arrow/array/array_binary.h>
 #include <arrow/compute/cast.h>
 #include <arrow/io/memory.h>
 #include <arrow/json/reader.h>
+#include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
 #include <parquet/arrow/reader.h>
@@ -23,12 +26,19 @@ std::shared_ptr<arrow::io::BufferReader> open(std::string_view bytes) {
   return std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes));
 }
 
+/// It is never destroyed, since Arrow's threads may free their buffers after a failure is known.
+arrow::MemoryPool *cappedPool() {
+  static auto *pool = new arrow::CappedMemoryPool(arrow::system_memory_pool(),
+                                                  static_cast<std::int64_t>(roomForFile()));
+  return pool;
+}
+
 /// `texts` names fields whose type is not to be inferred.
 TableResult readJsonLines(std::string_view bytes, const arrow::FieldVector &texts = {}) {
   arrow::json::ParseOptions parsing;
   parsing.explicit_schema = arrow::schema(texts);
   ARROW_ASSIGN_OR_RAISE(const auto reader,
-                        arrow::json::TableReader::Make(arrow::system_memory_pool(), open(bytes),
+                        arrow::json::TableReader::Make(cappedPool(), open(bytes),
                                                        {.block_size = blockBytes}, parsing));
   ARROW_ASSIGN_OR_RAISE(auto table, reader->Read());
 
@@ -43,8 +53,7 @@ TableResult readJsonLines(std::string_view bytes, const arrow::FieldVector &text
 class TypedTable : public StoredTable {
   /// Decodes only the row groups that hold the wanted `rows`.
   TableResult readParquet(std::string_view bytes, RowSpan rows) {
-    ARROW_ASSIGN_OR_RAISE(const auto reader,
-                          parquet::arrow::OpenFile(open(bytes), arrow::system_memory_pool()));
+    ARROW_ASSIGN_OR_RAISE(const auto reader, parquet::arrow::OpenFile(open(bytes), cappedPool()));
     reader->set_use_threads(true);
     const auto metadata = reader->parquet_reader()->metadata();
     std::vector<int> wanted;
@@ -67,6 +76,8 @@ class TypedTable : public StoredTable {
 
   arrow::Status read(const EncodedTable &encoded) override {
     const bool isParquet = encoded.format == EncodedTable::Format::Parquet;
+    if (!isParquet && nestsTooDeep(encoded.bytes))
+      return arrow::Status::Invalid("it is nested too deep");
     ARROW_ASSIGN_OR_RAISE(table, isParquet ? readParquet(encoded.bytes, encoded.rows)
                                            : readJsonLines(encoded.bytes));
     arrow::TableBatchReader reader(*table);

@@ -3,6 +3,7 @@
 #include "runtime/program/Failure.h"
 #include "runtime/program/Formatted.h"
 #include "runtime/program/InputLog.h"
+#include "runtime/program/JsonDepth.h"
 
 #include <algorithm>
 
@@ -25,6 +26,7 @@ std::string nameAt(std::size_t position) { return formatted("state.{}", position
 } // namespace
 
 void Checkpoints::configure(const char *manifest, const Options &options) {
+  clearInputLog();
   const Json program = Json::parse(manifest);
   digest = program.value("digest", "");
   for (const Json &param : program.at("params")) {
@@ -76,7 +78,8 @@ std::int32_t Checkpoints::resume(Metrics &metrics) try {
     return 0;
 
   logInput(path(), Identity::None);
-  const Json record = Json::parse(earlier.emplace(path().c_str()).note(recordKey));
+  const std::string note = earlier.emplace(path().c_str()).note(recordKey);
+  const Json record = Json::parse(nestsTooDeep(note) ? "" : note);
   requireSameRun(record);
   for (const auto &[name, curve] : record.at("curves").items())
     for (const Json &value : curve)

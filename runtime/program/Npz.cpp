@@ -4,6 +4,7 @@
 #include "runtime/modules/Load.h"
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
+#include "runtime/program/Room.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -45,6 +46,8 @@ int NpzArray::extract() const {
     fail("{}: there is no array {}; the file has {}", archive, formatName(name),
          formatNames(names));
 
+  if (zip->byteCount(chosen - names.begin()) > roomForFile())
+    fail("cannot read {}: {}", archive, lackOfRoom());
   const int copy = memfd_create("npy", MFD_CLOEXEC);
   if (copy < 0)
     fail("cannot read {}: {}", archive, std::strerror(errno));

@@ -4,6 +4,7 @@
 #include "runtime/program/Failure.h"
 #include "runtime/program/Format.h"
 #include "runtime/program/Formatted.h"
+#include "runtime/program/JsonDepth.h"
 #include "runtime/program/OutputFile.h"
 
 #include <zlib.h>
@@ -97,6 +98,8 @@ SavedFile::SavedFile(const char *path) : file(path), data(file.contents()) {
   data.remove_prefix(sizeof length);
   if (length > data.size())
     refuse("it ends inside its header");
+  if (nestsTooDeep(data.substr(0, length)))
+    refuse("its header is nested too deep");
   tensors = json::parse(data.substr(0, length), nullptr, false);
   data.remove_prefix(length);
   if (!tensors.is_object())

@@ -1,10 +1,12 @@
 #include "runtime/program/TextArray.h"
 
 #include "runtime/program/Failure.h"
+#include "runtime/program/Room.h"
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 namespace winnow::runtime {
 
@@ -16,6 +18,10 @@ std::vector<std::string> readTexts(InputFile &file, const ArrayHeader &header) {
   std::from_chars(header.type.data() + 1, header.type.data() + header.type.size(), length);
   if (length == 0)
     fail("{}: the file's texts are all empty", file.path());
+
+  if (std::cmp_greater(shape.front(),
+                       roomForFile() / (sizeof(std::string) + std::min(length, roomForFile()))))
+    fail("cannot read {}: {}", file.path(), lackOfRoom());
 
   // Each text is padded with zeros, and is either UTF-32 or bytes.
   const bool isWide = header.type.starts_with('U');
