@@ -30,7 +30,7 @@ std::vector<std::string> takeProgramArguments(std::vector<std::string> &argument
         argument == "--target" || argument.starts_with("--target=") || ours.back() == "--target";
     const bool isOurs = !isAfterSpec || isTarget || (checksGradients && argument == "--gradients");
     (isOurs ? ours : theirs).push_back(argument);
-    isAfterSpec |= !isTarget && !argument.starts_with('-');
+    isAfterSpec |= !isTarget && (!argument.starts_with('-') || arguments[i - 1] == "--");
   }
   arguments = std::move(ours);
   return theirs;

@@ -36,6 +36,11 @@ bool hasStatement(const ast::Module &module) {
 std::string makeWord(const fs::path &path) {
   std::string word;
   for (const char character : fs::absolute(path).string()) {
+    // These have no escape, and make would run what follows them.
+    if (character == ';' || character == '\n' || character == '\r' || character == '\t')
+      throw FileError(std::format("a make rule cannot name `{}`, whose path has a semicolon, a tab "
+                                  "or a line break",
+                                  fs::absolute(path).string()));
     if (character == ' ' || character == '#')
       word += '\\';
     else if (character == '$')
@@ -134,12 +139,12 @@ private:
   }
 
   [[nodiscard]] std::string makeRule(const fs::path &target) const {
-    std::vector<std::string> inputs;
+    // If a source came first, make would take `=` in its name for an assignment.
+    std::vector<std::string> inputs{makeWord(installation.compiler()),
+                                    makeWord(installation.coreRuntime())};
     for (const auto *modules : {&sources.files, &sources.library})
       for (const auto &module : *modules)
         inputs.push_back(makeWord(module->source->path));
-    inputs.push_back(makeWord(installation.compiler()));
-    inputs.push_back(makeWord(installation.coreRuntime()));
     return std::format("{}: {}\n", makeWord(target), llvm::join(inputs, " \\\n  "));
   }
 

@@ -20,6 +20,9 @@ int exitStatusOf(const std::function<void()> &action) {
   } catch (const FileError &error) {
     std::cerr << "error: " << error.what() << '\n';
     return fault;
+  } catch (const std::system_error &error) {
+    std::cerr << "error: " << error.what() << '\n';
+    return fault;
   } catch (const UsageError &error) {
     std::cerr << "error: " << error.what() << '\n';
     return wrongCall;

@@ -34,7 +34,7 @@ std::string link(std::span<const std::string> objects, std::span<const std::stri
     throw FileError(std::format("cannot make a temporary folder: {}", error.message()));
   const auto cleanUp =
       llvm::make_scope_exit([&] { std::ignore = llvm::sys::fs::remove_directories(created); });
-  const std::filesystem::path folder = created.c_str();
+  const std::filesystem::path folder = std::filesystem::absolute(created.c_str());
   const std::filesystem::path output = folder / "linked";
 
   std::vector<std::string> arguments{"ld.lld", "--eh-frame-hdr", "--gc-sections", "--strip-debug",
@@ -59,6 +59,11 @@ std::string linkExecutable(std::span<const std::string> objects, const Installat
   if (std::string bytes = link(objects, inputs);
       bytes.find(runtime::moduleLoader) == std::string::npos)
     return bytes;
+  // The loader would split the path there, and search the working folder.
+  if (installation.modules().native().find(':') != std::string::npos)
+    throw FileError(std::format("a program cannot load modules from `{}`; move Winnow to a path "
+                                "with no colon",
+                                installation.modules().string()));
   inputs.push_back("--rpath=" + installation.modules().string());
   return link(objects, inputs);
 }
