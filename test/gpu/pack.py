@@ -20,7 +20,8 @@ from examples import LIBRARIES, MANY_BATCHES, ONE_BATCH, PROGRAMS, options_for
 
 LIMIT_BYTES = 50 * 10**6
 FOLDERS = ["examples", "runtime/python", "test/bench", "test/gpu", "test/python"]
-LEFT_OUT = [".*", "__pycache__", "test_driver_calls.py", "test_ptx.py"]  # These need the compiler.
+# These tests need the compiler.
+LEFT_OUT = [".*", "__pycache__", "test_driver_calls.py", "test_ptx.py", "test_random_targets.py"]
 # The last two are what pytest needs on Python 3.10.
 PACKAGES = ["pytest", "exceptiongroup", "tomli"]
 

@@ -9,43 +9,17 @@ from itertools import batched
 import numpy as np
 import pytest
 from random_programs import Program
-from toolchain import flags, winnow
+from random_runs import describe, expectation, run
 
 FIRST, END = map(int, os.environ.get("WINNOW_RANDOM_PROGRAMS", "0:20").split(":"))
 TOGETHER = 10
 ONCE_FAILED = [530, 583]
-READERS = {"u": "read_matrix", "v": "read_matrix", "y": "read_integers"}
 
 
-def spec_of(program, folder):
-    n = program.seed
-    lines = [program.source(f"p{n}")]
-    for name, array in program.inputs.items():
-        np.save(folder / f"{name}{n}.npy", array)
-        read = f'{READERS[name]}(out / "{name}{n}.npy")'
-        lines.append(f"let {name}{n} = {read if name == 'y' else f'{program.type}({read})'}")
-    return "\n".join(
-        [
-            *lines,
-            f"let g{n} = gradient(fn(x) = sum(sin(p{n}(x[0], x[1], y{n}))), [u{n}, v{n}])",
-            f'write p{n}(u{n}, v{n}, y{n}) to out / "value{n}.npy"',
-            f'write g{n}[0] to out / "du{n}.npy"',
-            f'write g{n}[1] to out / "dv{n}.npy"\n',
-        ]
-    )
-
-
-def check(program, folder):
-    value, du, dv = (np.load(folder / f"{x}{program.seed}.npy") for x in ("value", "du", "dv"))
+def check(program, value, du, dv):
     u, v = (program.inputs[name].astype(np.float64) for name in "uv")
-    expected = program.evaluate(u, v)
-    description = f"seed {program.seed}, {program.sizes}\n{program.source('f')}"
-
-    # How far rounding can move a result shows in how far it moves NumPy's.
-    scale = max(np.abs(expected).max(), 1)
-    rounding = np.abs(program.evaluate(program.inputs["u"], program.inputs["v"]) - expected).max()
-    precision = 1 if program.type == "f32" else 1e-6
-    tolerance = precision * (2e-5 * scale + 30 * rounding)
+    expected, tolerance = expectation(program)
+    description = describe(program)
     np.testing.assert_allclose(value, expected, 0, tolerance, err_msg=description, strict=False)
 
     # Several steps, since a long one may cross a kink and a short one loses digits.
@@ -68,7 +42,5 @@ def test_random_programs(tmp_path, monkeypatch, seeds):
     if seeds[0] % (4 * TOGETHER) == 0:
         monkeypatch.setenv("WINNOW_ISA", "baseline")
     programs = [Program(seed) for seed in seeds]
-    (tmp_path / "spec.wn").write_text("\n".join(spec_of(x, tmp_path) for x in programs))
-    winnow("run", tmp_path / "spec.wn", *flags(out=tmp_path), timeout=600)
-    for program in programs:
-        check(program, tmp_path)
+    for program, results in zip(programs, run(programs, tmp_path), strict=True):
+        check(program, *results)
