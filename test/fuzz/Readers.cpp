@@ -2,8 +2,10 @@
 #include "runtime/core/Context.h"
 #include "runtime/program/Abi.h"
 #include "runtime/program/Elements.h"
+#include "runtime/program/Guarded.h"
 #include "runtime/program/OutputFile.h"
 #include "runtime/program/Program.h"
+#include "runtime/streams/Abi.h"
 #include "runtime/tables/Abi.h"
 #include "runtime/tables/ExampleAbi.h"
 #include "winnow/winnow.hpp"
@@ -14,6 +16,29 @@
 namespace winnow::runtime {
 namespace {
 
+/// A name for the file at `path`, for readers that go by names. It is in the working folder.
+std::filesystem::path linkTo(const std::filesystem::path &path, const char *name) {
+  const std::filesystem::path folder = "links" / path.filename();
+  std::error_code exists;
+  std::filesystem::create_directories(folder, exists);
+  std::filesystem::create_symlink(path, folder / name, exists);
+  return folder / name;
+}
+
+WinnowStatus resume(const char *path, WinnowContext *c, const Tensor &like) {
+  constexpr const char *manifest =
+      R"({"name": "", "params": [{"name": "checkpoint", "type": "text"}]})";
+  const std::string folder = linkTo(path, "training-1.safetensors").parent_path();
+  c->program->options.parse(manifest, 3, std::array{"", "--checkpoint", folder.c_str()}.data());
+  return guarded(c, [&](Program &program) {
+    program.checkpoints.configure(manifest, program.options);
+    program.checkpoints.resume(program.metrics);
+    Tensor restored;
+    program.checkpoints.restore(*c, 0, like, restored);
+    std::ignore = program.page.text(program.options, program.metrics);
+  });
+}
+
 WinnowStatus read(int reader, const char *path, WinnowContext *c) {
   std::array<Tensor, 7> t;
   Tensor none;
@@ -21,7 +46,7 @@ WinnowStatus read(int reader, const char *path, WinnowContext *c) {
   TextStore &texts = c->program->texts;
   assign(*c, none, {});
   assign(*c, names, std::array{texts.intern("a"), texts.intern("b")});
-  switch (reader % 16) {
+  switch (reader % 20) {
   case 0:
     return winnow_read_matrix(c, path, WINNOW_F32, t.data());
   case 1:
@@ -57,6 +82,19 @@ WinnowStatus read(int reader, const char *path, WinnowContext *c) {
   case 14:
     return winnow_read_example_files(c, path, "", &none, &none, WINNOW_F32, t.data(), &t[1], &t[2],
                                      &t[3], &t[4]);
+  case 15:
+    return winnow_read_matrix(c, linkTo(path, "a.npz").c_str(), WINNOW_F32, t.data());
+  case 16:
+    return resume(path, c, names);
+  case 17: {
+    std::int32_t first = 0;
+    std::int32_t rows = 0;
+    return winnow_read_columns(c, path, &names, &first, &rows);
+  }
+  case 18:
+    if (const WinnowStatus status = winnow_list_parts(c, path, 1, 1, t.data()))
+      return status;
+    return winnow_survey_votes(c, t.data(), "", &none, &t[1], &t[2]);
   default:
     return winnow_read_prediction_files(c, path, path, WINNOW_F32, t.data(), &t[1], &t[2], &t[3]);
   }

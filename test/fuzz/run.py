@@ -1,6 +1,7 @@
 """Fuzzes the file readers, and the parser and checker, under ASan and UBSan."""
 
 import argparse
+import gzip
 import io
 import json
 import os
@@ -13,7 +14,7 @@ import numpy as np
 
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = Path(os.environ.get("WINNOW_BUILD", ROOT / "build"))
-READERS = 16
+READERS = 20
 
 TABLES = [
     "item,worker,label\na,x,ham\na,y,spam\nb,x,ham\n",
@@ -25,6 +26,7 @@ TABLES = [
     "a\tr\tb\nb\tr\tc\n",
     "id,p_a,p_b,label\na,0.5,0.5,a\nb,0.1,0.9,b\n",
     "# text\n1\tGo\t_\t_\t_\t_\t0\t_\t_\t_\n2\ton\t_\t_\t_\t_\t1\t_\t_\t_\n\n",
+    "a,b\n0,1\n1,\n",
     '{"item": "a", "label": 1}\n{"item": "b", "label": 0}\n',
 ]
 
@@ -38,16 +40,19 @@ def saved(save, *arrays):
 def files():
     matrix = np.array([[0, 1], [1, 0]])
     arrays = [matrix.astype("i1"), matrix.T.astype(">f4"), matrix[0], np.array(["a", "b"])]
+    checkpoint = {"digest": "", "files": {}, "curves": {"loss": [1, 0.5]}, "epochs": 2}
     fields = {
-        "__metadata__": {"winnow_format": "1", "text:b": '["x"]'},
+        "__metadata__": {"text:b": '["x"]', "checkpoint": json.dumps(checkpoint)},
+        "state.0": {"dtype": "I32", "shape": [2], "data_offsets": [0, 8]},
         "a": {"dtype": "F32", "shape": [1], "data_offsets": [0, 4]},
     }
     header = json.dumps(fields).encode()
     yield from (table.encode() for table in TABLES)
     yield from (saved(np.save, array) for array in [*arrays, np.zeros((2, 2, 2))])
     yield saved(np.savez, matrix)
+    yield from (gzip.compress(x, mtime=0) for x in (saved(np.save, matrix), TABLES[0].encode()))
     yield bytes([0, 0, 8, 2, 0, 0, 0, 1, 0, 0, 0, 2, 1, 0])  # IDX
-    yield len(header).to_bytes(8, "little") + header + bytes(4)
+    yield len(header).to_bytes(8, "little") + header + bytes(8)
 
 
 def reader_seeds():
