@@ -8,8 +8,7 @@ namespace {
 
 using ir::Fn;
 
-/// The most dimensions that the runtime's arrays have.
-constexpr size_t maxAxes = 6;
+constexpr size_t maxAxes = WINNOW_MAX_RANK;
 /// Each element of a stack is a choice among at most this many.
 constexpr int32_t maxChoices = 32;
 

@@ -68,9 +68,24 @@ Term pullBack(TermBuilder &terms, const Node &node, Fn fn, size_t which, const T
     return routed(less(b, result), which == 0);
   case Fn::Select:
     return routed(a, which == 1);
-  default:
-    return zero;
+  // No default, so that the C++ compiler points out a function that lacks a derivative.
+  case Fn::Floor:
+  case Fn::High:
+  case Fn::Low:
+  case Fn::Not:
+  case Fn::And:
+  case Fn::Or:
+  case Fn::Eq:
+  case Fn::Ne:
+  case Fn::Lt:
+  case Fn::Le:
+  case Fn::Popcount:
+  case Fn::Mask:
+  case Fn::Shift:
+  case Fn::Hash:
+    break;
   }
+  return zero;
 }
 
 /// The adjoint of what a gather reads, laid out as that is, so that whole rows are added at once.
