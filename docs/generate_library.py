@@ -23,7 +23,7 @@ DECLARATION = re.compile(
     r"""^(?P<comment>(?:\#.*\n)*)
         (?:extern\ (?:io\ )?)?
         (?P<signature>
-          (?:fn|loss|schedule)\ \w+\((?:[^()]|\([^()]*\))*\)(?:\ ->.*)?
+          (?:fn|loss|schedule)\ \w+\((?:[^()]|\([^()]*\))*\)(?:\ ->\s*.*)?
           | param\ .*
           | let\ \w+
         )""",
@@ -57,8 +57,9 @@ def section(path: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-o", "--output", type=Path, default=DOCS / "library.md")
-    sections = [section(path) for path in sorted(LIBRARY.glob("*.wn"))]
-    parser.parse_args().output.write_text("\n".join([INTRODUCTION, *sections]))
+    paths = sorted(LIBRARY.glob("*.wn"))
+    contents = ", ".join(f"[{path.stem}](#{path.stem})" for path in paths) + "\n"
+    parser.parse_args().output.write_text("\n".join([INTRODUCTION, contents, *map(section, paths)]))
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 #include "compiler/frontend/BuiltinTable.h"
 #include "compiler/frontend/Evaluator.h"
 #include "compiler/frontend/Texts.h"
+#include "compiler/frontend/TrainingData.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -149,6 +150,8 @@ Object Evaluator::evaluate(const ast::Binding &binding, Scope &scope) {
   Record data = expect<Record>(value, "a record of arrays, such as `{ x: ..., y: ... }`");
   Value rows;
   for (auto [name, column] : llvm::zip(data.names, data.values)) {
+    if (!isPerRow(name))
+      continue;
     Array array = toElements(*this, column);
     if (array.rank() == 0)
       fail("`{0}` must have a row for each example, but it is {1}", name, describe(column));

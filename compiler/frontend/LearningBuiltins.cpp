@@ -17,10 +17,12 @@ Object merge(Evaluator &e, Inputs inputs) {
   return merged;
 }
 
+template <bool onlyPerRow>
 Object mapFields(Evaluator &e, Inputs inputs) {
   Record record = e.expect<Record>(inputs[0], "a record");
-  for (Object &value : record.values)
-    value = e.call(inputs[1], {{value}});
+  for (auto [name, value] : llvm::zip(record.names, record.values))
+    if (!onlyPerRow || isPerRow(name))
+      value = e.call(inputs[1], {{value}});
   if (record.column)
     record.column = [&e, column = record.column, change = inputs[1]](const std::string &name) {
       return e.call(change, {{column(name)}});
@@ -68,7 +70,8 @@ Object loadSaved(Evaluator &e, Inputs inputs) {
 
 constexpr auto builtins = std::to_array<BuiltinEntry>({
     {"merge", 2, 2, merge},
-    {"map_fields", 2, 2, mapFields},
+    {"map_fields", 2, 2, mapFields<false>},
+    {"map_columns", 2, 2, mapFields<true>},
     {"fields", 1, 1, fields},
     {"is_record", 1, 1, isRecord},
     {"is_list", 1, 1, isList},

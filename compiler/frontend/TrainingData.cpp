@@ -130,7 +130,7 @@ void TrainingData::countRows(const Array &column, const std::string &name) {
   rows = column.dims[0]->extent;
   counted = name;
   for (auto [field, value] : llvm::zip(fields.names, fields.values))
-    if (Array other = toElements(e, value); other.rank() > 0)
+    if (Array other = toElements(e, value); other.rank() > 0 && isPerRow(field))
       requireRows(other, field);
 }
 
@@ -143,8 +143,8 @@ void TrainingData::requireRows(const Array &column, const std::string &name) {
 
 Record TrainingData::take(const Array &positions) {
   Record batch = fields;
-  for (Object &column : batch.values)
-    if (Array array = toElements(e, column); array.rank() > 0)
+  for (auto [name, column] : llvm::zip(batch.names, batch.values))
+    if (Array array = toElements(e, column); array.rank() > 0 && isPerRow(name))
       column = likeElementsOf(column, take(array, positions));
   return batch;
 }

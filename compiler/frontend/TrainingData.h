@@ -50,6 +50,11 @@ private:
   std::string counted; ///< The field that gave the number of rows.
 };
 
+/// Whether a field of a data set belongs to its rows, and does not name its classes or features.
+inline bool isPerRow(llvm::StringRef field) {
+  return field != "class_names" && field != "feature_names";
+}
+
 /// The number of classes. If the spec has not stated it, `labels` give it from here on.
 mlir::Value countClasses(Evaluator &evaluator, const Array &labels);
 

@@ -17,6 +17,15 @@ write {
   x: file.x, ids: file.ids, features: file.feature_names, labels: file.class_names[file.y]
 } to out / "read.safetensors"
 """
+TRAIN = """
+param table: text
+data pets = read_examples(table)
+let parts = split(pets, held_out: 0.25)
+model m = linear()
+train m on parts.train for 20 epochs { minimize cross_entropy; optimizer sgd(rate: 1) }
+let held = parts.validation
+print held.class_names, held.feature_names, size(held.ids), accuracy(m, held)
+"""
 NAMED = """
 classes ham, spam
 param labels: text
@@ -78,6 +87,14 @@ def test_one_table(folder, table):
     np.testing.assert_array_equal(found["x"][:3], X)
     assert [name.removesuffix("x") for name in found["ids"][:3]] == IDS
     assert (found["features"], found["labels"][:3]) == (["a", "b"], PETS)
+
+
+def test_examples_are_data_to_split_and_train_on(folder):
+    rows = [f"r{n},{n % 2 * 2 - 1},0,1,{['cat', 'dog'][n % 2]}\n" for n in range(20)]
+    table = as_file(folder / "pets.csv", "id,a,b,c,label\n" + "".join(rows))
+    spec = as_file(folder / "train.wn", TRAIN)
+    said = winnow("run", spec, *flags(table=table, out=folder)).stdout
+    assert said == '["cat", "dog"] ["a", "b", "c"] 5 1\n'
 
 
 def test_labels_beside_features_with_spaces_between(folder):
