@@ -1,5 +1,6 @@
 #include "compiler/backend/Kernels.h"
 
+#include "compiler/Stacks.h"
 #include "compiler/backend/Floats.h"
 #include "compiler/backend/cpu/Passes.h"
 #include "compiler/backend/cpu/Tile.h"
@@ -118,7 +119,6 @@ std::string objectCode(const Module &module) {
 
 /// Runs `task` on each number below `count`, and passes on the first exception.
 void inParallel(size_t count, llvm::function_ref<void(size_t)> task) {
-  constexpr unsigned stackBytes = 256U << 20; // Halide recurses over whole pipelines.
   std::atomic<size_t> next = 0;
   std::exception_ptr failure;
   std::once_flag once;
@@ -134,9 +134,10 @@ void inParallel(size_t count, llvm::function_ref<void(size_t)> task) {
     }
   };
   std::vector<llvm::thread> threads;
-  while (threads.size() <
-         std::min<size_t>(count, llvm::hardware_concurrency().compute_thread_count()))
-    threads.emplace_back(std::optional(stackBytes), work);
+  const size_t wanted =
+      std::min<size_t>(count, llvm::hardware_concurrency().compute_thread_count());
+  while (threads.size() < wanted)
+    threads.emplace_back(stackBytes(wanted), work);
   for (llvm::thread &thread : threads)
     thread.join();
   if (failure)

@@ -1,4 +1,5 @@
 // `winnow-compiler`, which `winnow` starts with its own arguments when there is compiling to do.
+#include "compiler/Stacks.h"
 #include "compiler/driver/Commands.h"
 #include "compiler/driver/Failure.h"
 
@@ -12,10 +13,8 @@ int main(int argc, char **argv) {
   const llvm::InitLLVM crashReports(argc, argv);
   llvm::setBugReportMsg(bugReportRequest);
 
-  // The compiler recurses through every call that it inlines, and Halide through every expression.
-  constexpr std::optional<unsigned> stackBytes = 512U * 1024 * 1024;
   int status = 0;
-  llvm::thread(stackBytes, [&] {
+  llvm::thread(winnow::stackBytes(1), [&] {
     status = exitStatusOf([&] {
       if (const std::optional<Request> request = parseCommandLine({argv + 1, argv + argc}))
         perform(*request, Installation::ofCompiler());

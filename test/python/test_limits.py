@@ -39,6 +39,7 @@ SPECS = {
         "the spec is too large",
     ),
     "recursion": ("fn f(x) = f(x)\nprint f(1)", "calls nest more than 256 deep"),
+    "nesting": (f"fn f(x) = {'-' * 190}f(x)\nprint f(1)", "calls nest more than 256 deep"),
     "lists": (chain("let a0 = 1", "let a{0} = [a{1}, a{1}]", 60), "over 2 million values"),
     "operations": ("let l = range(10000)\nprint [sum(l) for i in l]", "over 500,000 operations"),
     "gradients": (
