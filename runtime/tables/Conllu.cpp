@@ -14,7 +14,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t idField = 0, formField = 1, headField = 6;
+constexpr std::size_t idField = 0, formField = 1, headField = 6, fieldCount = 10;
 
 struct Word {
   std::string_view form;
@@ -35,7 +35,8 @@ std::vector<Word> wordsOf(InputFile &file) {
   std::vector<Word> words;
   std::vector<std::string_view> fields;
   std::int32_t last = 0;
-  for (std::size_t line = 0; const auto piece : std::views::split(text, '\n')) {
+  const char lineEnd = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+  for (std::size_t line = 0; const auto piece : std::views::split(text, lineEnd)) {
     ++line;
     const std::string_view row = trim({piece.begin(), piece.end()});
     if (row.empty() || row.starts_with('#'))
@@ -43,7 +44,7 @@ std::vector<Word> wordsOf(InputFile &file) {
     fields.clear();
     for (const auto field : std::views::split(row, '\t'))
       fields.emplace_back(field.begin(), field.end());
-    if (fields.size() <= headField)
+    if (fields.size() <= headField || fields.size() > fieldCount)
       fail("{}: line {} has {} fields, but CoNLL-U has 10, with tabs between them", file.path(),
            line, fields.size());
     // Tokens of several words, and empty nodes, have no head.

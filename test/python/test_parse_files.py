@@ -28,7 +28,8 @@ def combine(folder, status=0, **parsers):
 
 def test_each_file_of_a_folder_is_a_source(tmp_path):
     saved_on_windows = "\ufeff" + conllu([2, 0, 1, 0, 1]).replace("\n", "\r\n")
-    combine(tmp_path, a=conllu([2, 0, 2, 2, 0]), b=saved_on_windows, c=conllu(["_", 0, 2, 0, 1]))
+    on_old_macs = conllu([2, 0, 2, 2, 0]).replace("\n", "\r")
+    combine(tmp_path, a=on_old_macs, b=saved_on_windows, c=conllu(["_", 0, 2, 0, 1]))
     rows = [tuple(row.values()) for row in read_csv(tmp_path / "labels.csv")]
     assert rows == list(zip("11122", SENTENCES[0] + SENTENCES[1], "20201", strict=True))
     assert [row["source"] for row in read_csv(tmp_path / "sources.csv")] == ["a", "b", "c"]
@@ -49,6 +50,7 @@ def test_each_file_of_a_folder_is_a_source(tmp_path):
         ),
         (conllu([0] * 5, [SENTENCES[0] + SENTENCES[1]]), "at line 6, its sentences differ"),
         (conllu([2, 0, 2, 0, 1]).replace("\t", " "), "line 2 has 1 fields"),
+        (conllu([2, 0, 2, 0, 1]).replace("\tDogs", "\tDo\tgs"), "line 3 has 11 fields"),
     ],
 )
 def test_a_bad_parse_is_located(text, message, tmp_path):
