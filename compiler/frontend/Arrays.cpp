@@ -9,13 +9,29 @@ namespace {
 using ir::Fn;
 
 constexpr size_t maxAxes = WINNOW_MAX_RANK;
-/// Each element of a stack is a choice among at most this many.
-constexpr int32_t maxChoices = 32;
+/// Each element of a stack is a choice among this many items, or shorter stacks.
+constexpr int32_t itemsPerRun = 32;
+constexpr int32_t runsPerRun = 8;
 
 bool needsFloats(Fn fn) {
   static constexpr std::array real{Fn::Exp, Fn::Log, Fn::Sqrt,  Fn::Tanh,     Fn::Sin,
                                    Fn::Cos, Fn::Pow, Fn::Floor, Fn::Surrogate};
   return llvm::is_contained(real, fn);
+}
+
+/// `term` with `last` as its last axis. What a gather reads from a copy is stored, not inlined.
+ir::Term copied(ir::TermBuilder &terms, const ir::Term &term, ir::Axis last) {
+  ir::Axes layout = ir::without(term.axes, last);
+  layout.push_back(last);
+  Value value = terms.materialize(term, layout);
+  if (value == term.value) {
+    auto all = llvm::to_vector<4>(llvm::seq<unsigned>(layout.size()));
+    value = terms.builder.create<ir::MapOp>(
+        terms.loc, value.getType(), Fn::Copy,
+        ir::Subscripts{.inputs = {all}, .result = all, .indexed = {}}.str(), value,
+        llvm::map_to_vector(layout, [](ir::Axis axis) { return axis->extent; }));
+  }
+  return {value, layout};
 }
 
 } // namespace
@@ -94,26 +110,26 @@ Array Emitter::stack(ArrayRef<Array> items) {
       fail("a list cannot be an array with both {0} and {1}", describe(item),
            describe(items.back()));
     Array &part = parts.emplace_back(convert(item, element));
-    const bool endsRun = parts.size() % maxChoices == 0 || parts.size() == items.size();
+    const bool endsRun = parts.size() % itemsPerRun == 0 || parts.size() == items.size();
     if (endsRun && isTyped && element.isF64() && part.isOnHost())
       part.term = terms.materialize(part.term, {});
   }
 
   // A long list is stored in runs, and those in longer runs, so its cost is not quadratic.
   const auto count = static_cast<int32_t>(items.size());
-  for (int32_t length = 1;; length *= maxChoices) {
+  for (int32_t length = 1, joined = itemsPerRun;; length *= std::exchange(joined, runsPerRun)) {
     std::vector<Array> runs;
-    for (size_t first = 0; first < parts.size(); first += maxChoices) {
-      ir::Axis axis = terms.axis(integer(std::min(count, length * maxChoices)).term.value);
+    for (size_t first = 0; first < parts.size(); first += joined) {
+      ir::Axis axis = terms.axis(integer(std::min(count, length * joined)).term.value);
       const Array position = terms.iota(axis);
       const Array within = length == 1 ? Array() : apply(Fn::Mod, {position, integer(length)});
       auto choices = llvm::map_to_vector(
-          ArrayRef(parts).drop_front(first).take_front(maxChoices),
+          ArrayRef(parts).drop_front(first).take_front(joined),
           [&](const Array &part) { return length == 1 ? part : subscript(part, {within}); });
       Array &run = runs.emplace_back(choose(apply(Fn::Div, {position, integer(length)}), choices));
       run.dims.insert(run.dims.begin(), axis);
-      if (count > maxChoices)
-        run = stored(run);
+      if (count > length * joined && run.term.has(axis))
+        run.term = copied(terms, run.term, axis);
     }
     if (runs.size() == 1)
       return runs.front();

@@ -74,18 +74,18 @@ def test_imports(tmp_path, files, padding, limit):
 
 
 def test_long_lists_become_arrays(tmp_path):
-    """Past 32 items, and again past 1,024, a list is stacked in runs."""
+    """Past 32 items, a list is stacked in runs, and past 256 in runs of those."""
     (tmp_path / "spec.wn").write_text("""
         let x = f64([3, 5])
         let rows = fn(x) = [i * x for i in range(40)]
         write rows(x) to out / "rows.npy"
         write gradient(fn(x) = sum(rows(x)[:, 1]), x) to out / "gradient.npy"
-        write concat([x[0]], [i / 10 for i in range(1030)]) to out / "numbers.npy"
+        write concat([x[0]], [i / 10 for i in range(300)]) to out / "numbers.npy"
     """)
     winnow("run", tmp_path / "spec.wn", *flags(out=tmp_path))
     np.testing.assert_array_equal(np.load(tmp_path / "rows.npy"), np.outer(range(40), [3, 5]))
     np.testing.assert_array_equal(np.load(tmp_path / "gradient.npy"), [0, sum(range(40))])
-    np.testing.assert_array_equal(np.load(tmp_path / "numbers.npy"), [3, *np.arange(1030) / 10])
+    np.testing.assert_array_equal(np.load(tmp_path / "numbers.npy"), [3, *np.arange(300) / 10])
 
 
 @pytest.fixture(scope="module")
