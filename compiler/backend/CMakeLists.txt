@@ -1,5 +1,6 @@
 add_library(winnow_backend STATIC
   Algorithm.cpp
+  cpu/Interleave.cpp
   cpu/Passes.cpp
   cpu/ProductSchedule.cpp
   cpu/ReductionSchedule.cpp

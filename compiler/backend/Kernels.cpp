@@ -82,26 +82,44 @@ std::vector<Variant> variantsFor(ir::KernelOp kernel, winnow::Target target,
   return variants;
 }
 
-Module lower(ir::KernelOp kernel, const Variant &variant) {
-  auto compile = [&](Pipeline pipeline, const std::vector<Argument> &arguments) {
-    pipeline.add_custom_lowering_pass(floats::finishingPass().release());
-    return pipeline.compile_to_module(arguments, variant.symbol, variant.target,
-                                      LinkageType::ExternalPlusArgv);
-  };
-  if (variant.target.has_gpu_feature()) {
-    Block block(kernel, variant.target);
-    scheduleBlock(block);
-    Pipeline pipeline(block.outputs());
-    addGpuPasses(pipeline, block.counts());
-    Module module = compile(pipeline, block.arguments());
-    launchThroughRuntime(module, block.handle());
-    return module;
-  }
-  Tile tile(kernel, variant.target);
+Module toModule(Pipeline pipeline, const std::vector<Argument> &arguments, const Variant &variant,
+                LinkageType linkage = LinkageType::ExternalPlusArgv) {
+  pipeline.add_custom_lowering_pass(floats::finishingPass().release());
+  return pipeline.compile_to_module(arguments, variant.symbol, variant.target, linkage);
+}
+
+Module lowerForGpu(ir::KernelOp kernel, const Variant &variant) {
+  Block block(kernel, variant.target);
+  scheduleBlock(block);
+  Pipeline pipeline(block.outputs());
+  addGpuPasses(pipeline, block.counts());
+  Module module = toModule(pipeline, block.arguments(), variant);
+  launchThroughRuntime(module, block.handle());
+  return module;
+}
+
+Pipeline pipelineOf(Tile &tile) {
   scheduleTile(tile);
   Pipeline pipeline(tile.outputs());
   addCpuPasses(pipeline, tile.scratch());
-  return compile(pipeline, tile.arguments());
+  return pipeline;
+}
+
+Module lower(ir::KernelOp kernel, const Variant &variant) {
+  if (variant.target.has_gpu_feature())
+    return lowerForGpu(kernel, variant);
+  Tile tile(kernel, variant.target);
+  Pipeline pipeline = pipelineOf(tile);
+  std::optional<Expr> areShort = tile.rowsTurnOutShort();
+  if (!areShort)
+    return toModule(pipeline, tile.arguments(), variant);
+  Tile inLanes(kernel, variant.target, /*takesRowsAsShort=*/true);
+  Variant other = variant;
+  other.symbol += "_short";
+  divertWhen(*areShort, pipeline, tile.arguments(), other.symbol);
+  Module both = toModule(pipelineOf(inLanes), inLanes.arguments(), other, LinkageType::Internal);
+  both.append(toModule(pipeline, tile.arguments(), variant).functions().front());
+  return both;
 }
 
 /// Halide writes object code only to files.

@@ -2,6 +2,8 @@
 
 #include "dialect/Support/Stages.h"
 
+#include "mlir/Dialect/Math/IR/Math.h"
+
 #include <bit>
 
 using namespace mlir;
@@ -47,15 +49,18 @@ bool slicesRows(Operation *stage) {
   });
 }
 
-} // namespace
+/// Whether a stage reduces rows of unknown length, or takes their exponentials. Either costs a
+/// short row as much as a whole vector.
+bool wastesLanes(Operation *stage) {
+  SmallVector<Value> extents = loopExtents(stage);
+  return isa<linalg::GenericOp>(stage) && extents.size() == 2 && !constantValue(extents[1]) &&
+         (resultLoops(stage) == Subscripts::List{0} ||
+          !stage->getRegion(0).getOps<math::ExpOp>().empty());
+}
 
-bool hasShortRows(KernelKind kind, ArrayRef<Operation *> stages) {
-  if (kind != KernelKind::Rows)
+bool areShort(ArrayRef<Operation *> stages, double unknownLength) {
+  if (!targetsGpu(stages.front()) && llvm::any_of(stages, picksWholeVectors))
     return false;
-  const bool isOnCpu = !targetsGpu(stages.front());
-  if (isOnCpu && llvm::any_of(stages, picksWholeVectors))
-    return false;
-  const double unknownLength = isOnCpu && llvm::any_of(stages, slicesRows) ? 1 : INFINITY;
   bool hasMatrix = false;
   for (Operation *stage : stages) {
     for (Value extent : extentsWithinRow(stage)) {
@@ -66,6 +71,20 @@ bool hasShortRows(KernelKind kind, ArrayRef<Operation *> stages) {
     }
   }
   return hasMatrix;
+}
+
+} // namespace
+
+bool hasShortRows(KernelKind kind, ArrayRef<Operation *> stages) {
+  if (kind != KernelKind::Rows)
+    return false;
+  const bool slices = !targetsGpu(stages.front()) && llvm::any_of(stages, slicesRows);
+  return areShort(stages, slices ? 1 : INFINITY);
+}
+
+bool mayHaveShortRows(KernelKind kind, ArrayRef<Operation *> stages) {
+  return kind == KernelKind::Rows && llvm::count_if(stages, wastesLanes) >= 2 &&
+         areShort(stages, 1);
 }
 
 SmallVector<Value> cpuTile(TermBuilder &terms, ArrayRef<Value> grid, ArrayRef<Operation *> stages) {

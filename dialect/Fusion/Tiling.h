@@ -10,6 +10,10 @@ namespace winnow::ir {
 /// warp.
 bool hasShortRows(KernelKind kind, llvm::ArrayRef<mlir::Operation *> stages);
 
+/// Whether a CPU kernel would have short rows if the lengths that are not stated were small, and
+/// would gain enough from a schedule for that case.
+bool mayHaveShortRows(KernelKind kind, llvm::ArrayRef<mlir::Operation *> stages);
+
 /// The size of a CPU tile along each axis of `grid`.
 llvm::SmallVector<mlir::Value> cpuTile(TermBuilder &terms, llvm::ArrayRef<mlir::Value> grid,
                                        llvm::ArrayRef<mlir::Operation *> stages);

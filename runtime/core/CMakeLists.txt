@@ -15,7 +15,8 @@ add_library(winnow_core STATIC
   Ranking.cpp
   Scratch.cpp
   Tensor.cpp
-  ThreadPool.cpp)
+  ThreadPool.cpp
+  Transpose.cpp)
 set_target_properties(winnow_core PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${WINNOW_LIB_DIR}")
 target_include_directories(winnow_core PUBLIC
   "${PROJECT_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}/runtime/include")

@@ -1,6 +1,7 @@
 #include "compiler/backend/cpu/Passes.h"
 
 #include "compiler/backend/Algorithm.h"
+#include "compiler/backend/cpu/Interleave.h"
 
 namespace winnow::backend {
 namespace {
@@ -99,13 +100,124 @@ class ReduceByHalves : public IRMutator {
   }
 };
 
+Expr addressOf(const std::string &buffer, Type element, const Expr &index) {
+  return reinterpret(Handle(), reinterpret<uint64_t>(Variable::make(Handle(), buffer)) +
+                                   cast<uint64_t>(cast<int64_t>(index) * element.bytes()));
+}
+
+/// Has the runtime do the work of two scalar loops that transpose a matrix.
+class CallTranspose : public IRMutator {
+  using IRMutator::visit;
+
+  /// The statement inside some lets of positions, with their values put in.
+  static Stmt unwrapped(Stmt statement) {
+    for (const auto *let = statement.as<LetStmt>(); let != nullptr && let->value.type() == Int(32);
+         let = statement.as<LetStmt>())
+      statement = substitute(let->name, let->value, let->body);
+    return statement;
+  }
+
+  Stmt visit(const For *op) override {
+    Stmt body = unwrapped(op->body);
+    const auto *inner = body.as<For>();
+    Stmt copy = inner != nullptr ? unwrapped(inner->body) : Stmt();
+    const auto *store = copy.as<Store>();
+    const auto *load = store != nullptr ? store->value.as<Load>() : nullptr;
+    if (load == nullptr || load->type.is_vector() || load->name == store->name ||
+        expr_uses_var(inner->min + inner->extent, op->name))
+      return IRMutator::visit(op);
+    auto stride = [](const Expr &index, const For *loop) {
+      return simplify(substitute(loop->name, Variable::make(Int(32), loop->name) + 1, index) -
+                      index);
+    };
+    auto isFixed = [&](const Expr &x) {
+      return !expr_uses_var(x, op->name) && !expr_uses_var(x, inner->name);
+    };
+    auto first = [&](const Expr &index) {
+      return substitute({{op->name, op->min}, {inner->name, inner->min}}, index);
+    };
+    for (auto [row, column] : {std::pair(op, inner), std::pair(inner, op)}) {
+      Expr from = stride(load->index, row);
+      Expr to = stride(store->index, column);
+      if (is_const_one(stride(load->index, column)) && is_const_one(stride(store->index, row)) &&
+          isFixed(from) && isFixed(to))
+        return Evaluate::make(
+            Call::make(Int(32), "winnow_transpose",
+                       {addressOf(load->name, load->type, first(load->index)), from,
+                        addressOf(store->name, load->type, first(store->index)), to, row->extent,
+                        column->extent, load->type.bytes()},
+                       Call::Extern));
+    }
+    return IRMutator::visit(op);
+  }
+};
+
+/// Stores a known number of leading lanes in plain pieces. Before AVX-512 a masked store is slow.
+class SplitMaskedStores : public IRMutator {
+  using IRMutator::visit;
+
+  Stmt visit(const Store *op) override {
+    const auto *ramp = op->index.as<Ramp>();
+    if (is_const_one(op->predicate) || ramp == nullptr || !is_const_one(ramp->stride))
+      return op;
+    int count = 0;
+    for (int lane = 0; lane < ramp->lanes; ++lane) {
+      Expr holds = simplify(extract_lane(op->predicate, lane));
+      if (is_const_one(holds) && count == lane)
+        ++count;
+      else if (!is_const_zero(holds))
+        return op;
+    }
+    std::string name = unique_name("stored");
+    std::vector<Stmt> pieces;
+    for (int done = 0, lanes = 0; done < count; done += lanes) {
+      lanes = static_cast<int>(std::bit_floor(static_cast<unsigned>(count - done)));
+      Expr index = lanes == 1 ? ramp->base + done : Ramp::make(ramp->base + done, 1, lanes);
+      Expr value = Shuffle::make_slice(Variable::make(op->value.type(), name), done, 1, lanes);
+      pieces.push_back(Store::make(op->name, value, index, op->param, const_true(lanes), {}));
+    }
+    return pieces.empty() ? Stmt(op) : LetStmt::make(name, op->value, Block::make(pieces));
+  }
+};
+
+/// Hands all of a pipeline's arguments to another function, where a condition holds.
+class Divert : public IRMutator {
+public:
+  Divert(Expr condition, Stmt call) : condition(std::move(condition)), call(std::move(call)) {}
+
+  using IRMutator::mutate;
+  Stmt mutate(const Stmt &body) override { return IfThenElse::make(condition, call, body); }
+
+private:
+  Expr condition;
+  Stmt call;
+};
+
 } // namespace
 
 void addCpuPasses(Pipeline &pipeline, const Expr &scratch) {
   // The pipeline takes ownership.
   pipeline.add_custom_lowering_pass(new ForgetAlignment(pipeline.outputs()));
   pipeline.add_custom_lowering_pass(new ReduceByHalves);
+  pipeline.add_custom_lowering_pass(new CallTranspose);
+  pipeline.add_custom_lowering_pass(new SplitMaskedStores);
+  pipeline.add_custom_lowering_pass(interleavingPass().release());
   pipeline.add_custom_lowering_pass(new UseScratch(scratch));
+}
+
+void divertWhen(const Expr &condition, Pipeline &pipeline, const std::vector<Argument> &inputs,
+                const std::string &other) {
+  auto buffer = [](const std::string &name) {
+    return Variable::make(type_of<halide_buffer_t *>(), name + ".buffer");
+  };
+  Exprs arguments;
+  for (const Argument &input : inputs)
+    arguments.push_back(input.is_buffer() ? buffer(input.name)
+                                          : Variable::make(input.type, input.name));
+  for (const Func &output : pipeline.outputs())
+    arguments.push_back(buffer(output.name()));
+  pipeline.add_custom_lowering_pass(
+      new Divert(condition, Evaluate::make(Call::make(Int(32), other, arguments, Call::Extern))));
 }
 
 } // namespace winnow::backend

@@ -9,6 +9,11 @@ namespace winnow::backend {
 /// `scratch` is the handle that the pipeline passes to `winnow_scratch`.
 void addCpuPasses(Halide::Pipeline &pipeline, const Halide::Expr &scratch);
 
+/// Makes the pipeline, whose `inputs` these are, call the function `other` in its place if
+/// `condition` holds.
+void divertWhen(const Halide::Expr &condition, Halide::Pipeline &pipeline,
+                const std::vector<Halide::Argument> &inputs, const std::string &other);
+
 } // namespace winnow::backend
 
 #endif

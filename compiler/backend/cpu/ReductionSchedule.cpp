@@ -112,14 +112,14 @@ private:
     const Range &range = ranges[along];
     Expr whole = Internal::simplify(range.extent / width);
     Region vectors = ranges;
-    vectors[along] =
-        isTail ? Range(whole, Internal::simplify(min(range.extent % width, 1))) : Range(0, whole);
+    vectors[along] = Range(0, isTail ? Internal::simplify(min(range.extent % width, 1)) : whole);
     if (Internal::is_const_zero(vectors[along].extent))
       return;
     RDom r;
     Exprs loops = positions(vectors, r);
     Var lane = partial.args().front();
-    Algorithm::Overrun overrun(range.min + loops[along] * width + lane, range);
+    Expr vector = isTail ? loops[along] + whole : loops[along];
+    Algorithm::Overrun overrun(range.min + vector * width + lane, range);
     loops[along] = overrun.position;
     Expr next = isTail ? select(overrun.isInside, element(loops, overrun), identity)
                        : element(loops, std::nullopt);

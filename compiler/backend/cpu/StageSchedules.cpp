@@ -116,15 +116,6 @@ private:
     return Internal::as_const_int(width).value_or(INT64_MAX) <= mostUnrolledVectors * tile.lanes();
   }
 
-  void unrollShortRow(Func map, GenericOp stage, const Vars &vars) {
-    if (algorithm.kernel().getKind() != ir::KernelKind::Rows || vars.size() < 2 ||
-        stage.getBody()->getOperations().size() > mostScalarOps)
-      return;
-    Expr width = algorithm.loopExtents(stage).back();
-    if (isFewVectors(width))
-      map.bound(vars.back(), 0, width).unroll(vars.back());
-  }
-
   Func defineMap(GenericOp stage) {
     Vars vars = makeVars(stage.getNumLoops());
     branchAroundInlined(stage, vars);
@@ -134,29 +125,31 @@ private:
       loops.front() = overrun.emplace(tile.rowsFrom(vars.front())).position;
     Func map("map");
     map(reversed(vars)) = algorithm.evaluate(stage, ir::elementOf(stage), loops, overrun);
-    if (!overrun) {
-      // A vector that gathers costs as much when it is all but empty.
-      if (vars.size() > 1 && !stage.getBody()->getOps<mlir::tensor::ExtractOp>().empty() &&
-          stage.getBody()->getOperations().size() <= mostScalarOps)
-        if (Expr width = algorithm.loopExtents(stage).back(); !Internal::is_const(width))
-          map.specialize(width <= narrowestVector);
-      // The steps of a log wait for each other. A product's rows are long enough for two at once.
-      if (algorithm.kernel().getKind() == ir::KernelKind::Product &&
-          !stage.getBody()->getOps<mlir::math::LogOp>().empty())
-        map.vectorize(vars.back(), 2 * tile.lanes(), TailStrategy::GuardWithIf);
-      else
-        vectorizeLastAxis(map, vars);
-      unrollShortRow(map, stage, vars);
-      prefetchNextTile(map, stage, vars);
+    if (overrun) {
+      putRowsInLanes(map, vars, TailStrategy::RoundUp);
+      map.never_partition_all();
       return map;
     }
+    const bool isCheapMatrix =
+        vars.size() > 1 && stage.getBody()->getOperations().size() <= mostScalarOps;
+    Expr width = isCheapMatrix ? algorithm.loopExtents(stage).back() : Expr();
+    // A vector that gathers costs as much when it is all but empty.
+    if (isCheapMatrix && !Internal::is_const(width) &&
+        !stage.getBody()->getOps<mlir::tensor::ExtractOp>().empty())
+      map.specialize(width <= narrowestVector);
+    vectorizeLastAxis(map, vars);
+    if (isCheapMatrix && algorithm.kernel().getKind() == ir::KernelKind::Rows &&
+        isFewVectors(width))
+      map.bound(vars.back(), 0, width).unroll(vars.back());
+    prefetchNextTile(map, stage, vars);
+    return map;
+  }
+
+  void putRowsInLanes(Func func, const Vars &vars, TailStrategy tail) const {
     Var lane("lane");
     std::vector<VarOrRVar> order{lane};
     llvm::append_range(order, reversed(vars));
-    map.split(vars.front(), vars.front(), lane, tile.lanes(), TailStrategy::RoundUp)
-        .reorder(order)
-        .vectorize(lane);
-    return map;
+    func.split(vars.front(), vars.front(), lane, tile.lanes(), tail).reorder(order).vectorize(lane);
   }
 
   Func defineScatter(ir::ScatterOp stage) {
@@ -198,12 +191,13 @@ private:
     algorithm.place(array, readerOf(func), Padding::Rows);
   }
 
-  /// Schedules a copy to or from rows in lanes. Shuffles do it, if the caller's rows are packed.
+  /// Schedules a copy to or from rows in lanes. Shuffles do it if the rows are packed and very
+  /// short. Otherwise its loops stay plain, and become a call of the runtime.
   void scheduleTranspose(Func copy, const OutputImageParam &buffer, const Expr &width) {
     Vars vars = reversed(copy.args());
     if (vars.size() == 1)
       vectorizeLastAxis(copy, vars);
-    if (vars.size() != 2 || !Internal::is_const(width))
+    if (vars.size() != 2 || Internal::as_const_int(width).value_or(INT64_MAX) > narrowestVector)
       return;
     copy.bound(vars[1], 0, width)
         .specialize(buffer.dim(1).stride() == width && tile.count(0) >= tile.lanes())
@@ -232,12 +226,7 @@ private:
     Func copy("transposed");
     copy(reversed(vars)) = algorithm.read(array, asExprs(vars));
     storeWithRowsInnermost(array, copy);
-    Var lane("lane");
-    std::vector<VarOrRVar> order{lane};
-    llvm::append_range(order, reversed(vars));
-    copy.split(vars.front(), vars.front(), lane, tile.lanes(), TailStrategy::GuardWithIf)
-        .reorder(order)
-        .vectorize(lane);
+    putRowsInLanes(copy, vars, TailStrategy::GuardWithIf);
   }
 
   void transposeIn(mlir::Value array) {

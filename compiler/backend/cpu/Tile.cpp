@@ -6,6 +6,9 @@ namespace winnow::backend {
 
 namespace {
 
+/// More than for a stated length, as vectors along an unknown one cannot be unrolled.
+constexpr int longestRowInLane = 24;
+
 Halide::Type widestElement(const Algorithm &algorithm) {
   bool hasDoubles = llvm::any_of(algorithm.stages(), [](mlir::Operation *stage) {
     return ir::rankOf(stage->getResult(0)) > 0 &&
@@ -16,10 +19,22 @@ Halide::Type widestElement(const Algorithm &algorithm) {
 
 } // namespace
 
-Tile::Tile(ir::KernelOp kernel, const Halide::Target &target)
+Tile::Tile(ir::KernelOp kernel, const Halide::Target &target, bool takesRowsAsShort)
     : algorithm(kernel, target), target(target),
       laneCount(target.natural_vector_size(widestElement(algorithm))),
-      isShort(ir::hasShortRows(kernel.getKind(), algorithm.stages())) {}
+      isShort(takesRowsAsShort || ir::hasShortRows(kernel.getKind(), algorithm.stages())) {}
+
+std::optional<Halide::Expr> Tile::rowsTurnOutShort() {
+  if (isShort || !ir::mayHaveShortRows(algorithm.kernel().getKind(), algorithm.stages()))
+    return std::nullopt;
+  Halide::Expr areShort = Halide::Internal::const_true();
+  for (mlir::Operation *stage : algorithm.stages()) {
+    Exprs extents = algorithm.loopExtents(stage);
+    for (const Halide::Expr &length : llvm::drop_begin(extents))
+      areShort = areShort && length > 0 && length <= longestRowInLane;
+  }
+  return Halide::Internal::simplify(areShort);
+}
 
 std::vector<Halide::Argument> Tile::arguments() const {
   std::vector<Halide::Argument> all{scratchHandle, begins[0], counts[0], begins[1], counts[1]};

@@ -12,7 +12,8 @@ inline constexpr int64_t mostUnrolledVectors = 8;
 /// What the schedules of all stages share.
 class Tile {
 public:
-  Tile(ir::KernelOp kernel, const Halide::Target &target);
+  /// With `takesRowsAsShort`, it is for the calls in which `rowsTurnOutShort` holds.
+  Tile(ir::KernelOp kernel, const Halide::Target &target, bool takesRowsAsShort = false);
 
   /// The pipeline's arguments, as runtime/core/Abi.h lists them, less the outputs.
   [[nodiscard]] std::vector<Halide::Argument> arguments() const;
@@ -33,6 +34,8 @@ public:
   /// Whether each lane takes one row. Short rows would otherwise leave most lanes empty, so their
   /// tile is transposed on the way in and out.
   [[nodiscard]] bool hasShortRows() const { return isShort; }
+  /// The condition for a second schedule, if rows of a length that is not stated deserve one.
+  std::optional<Halide::Expr> rowsTurnOutShort();
 
   /// Makes `func` the kernel's output for `array`. Its first `tiledAxes` axes follow the tile.
   void setOutput(mlir::Value array, const Halide::Func &func);
