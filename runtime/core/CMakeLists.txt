@@ -5,6 +5,7 @@ find_package(Threads REQUIRED)
 add_library(winnow_core STATIC
   Binding.cpp
   Context.cpp
+  Fetch.cpp
   Invert.cpp
   Isa.cpp
   Launch.cpp

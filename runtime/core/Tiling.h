@@ -17,7 +17,9 @@ struct Interval {
 
 using Tile = std::array<Interval, 2>;
 
-/// Numbers the tiles of a grid, with axis 0 fastest. An axis that is not tiled has one tile.
+/// Numbers the tiles of a grid row by row, so that threads share few rows: a processor fetches
+/// ahead along a row, and would take lines that another is writing. An axis that is not tiled has
+/// one tile.
 class Tiling {
 public:
   Tiling(const Kernel &kernel, const Grid *grid) : grid(grid), axes(kernel.tiledAxes) {
@@ -34,7 +36,7 @@ public:
   [[nodiscard]] std::int32_t length(int axis) const { return std::max(grid->tile[axis], 1); }
 
   Tile operator[](std::int32_t index) const {
-    const std::array position{index % counts[0], index / counts[0]};
+    const std::array position{index / counts[1], index % counts[1]};
     Tile tile;
     for (int axis = 0; axis < axes; ++axis) {
       const std::int32_t begin = position[axis] * length(axis);

@@ -1,4 +1,4 @@
-#include "runtime/core/Transpose.h"
+#include "runtime/core/TileAbi.h"
 
 #include <algorithm>
 #include <array>

@@ -11,7 +11,6 @@ namespace {
 using mlir::linalg::GenericOp;
 using Padding = Algorithm::Padding;
 
-constexpr int rowsAhead = 8;
 constexpr int narrowestVector = 4;
 constexpr size_t mostScalarOps = 24;
 
@@ -100,15 +99,12 @@ private:
   void prefetchNextTile(Func map, GenericOp stage, const Vars &vars) {
     for (auto [producer, element] : inlinedInto(stage))
       prefetchNextTile(map, producer, vars);
-    // Beside a product, each row is a short piece of a long one, which hardware does not foresee.
-    bool isBesideProduct = algorithm.kernel().getKind() == ir::KernelKind::Product;
-    if (vars.size() != 2 ||
-        (!isBesideProduct && stage.getBody()->getOps<mlir::math::ExpOp>().empty()))
+    if (vars.size() != 2 || algorithm.kernel().getKind() != ir::KernelKind::Rows ||
+        stage.getBody()->getOps<mlir::math::ExpOp>().empty())
       return;
     for (const ir::Access &access : ir::accessesOf(stage))
       if (llvm::isa<mlir::BlockArgument>(access.array) && access.isIdentity(2))
-        map.prefetch(algorithm.input(access.array), vars[1], vars[0],
-                     isBesideProduct ? Expr(rowsAhead) : tile.count(0),
+        map.prefetch(algorithm.input(access.array), vars[1], vars[0], tile.count(0),
                      PrefetchBoundStrategy::NonFaulting);
   }
 

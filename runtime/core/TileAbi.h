@@ -1,0 +1,25 @@
+// What a CPU pipeline calls while it computes a tile.
+#ifndef WINNOW_RUNTIME_CORE_TILEABI_H
+#define WINNOW_RUNTIME_CORE_TILEABI_H
+
+#include <cstdint>
+
+struct halide_buffer_t;
+
+namespace winnow::runtime {
+
+extern "C" {
+
+/// `to[c, r] = from[r, c]`, for elements of 1, 2, 4 or 8 `bytes`. Strides count elements. Gives 0.
+int winnow_transpose(const void *from, std::int32_t fromStride, void *to, std::int32_t toStride,
+                     std::int32_t rows, std::int32_t columns, std::int32_t bytes);
+
+/// Starts to bring a block of a matrix into this core's cache, as far as the matrix goes. If it
+/// `isWritten`, other cores lose their copies now, and not when a store waits for that. Gives 0.
+int winnow_fetch(const halide_buffer_t *matrix, std::int32_t row, std::int32_t rows,
+                 std::int32_t column, std::int32_t columns, std::int32_t isWritten);
+}
+
+} // namespace winnow::runtime
+
+#endif
