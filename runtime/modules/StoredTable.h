@@ -22,6 +22,10 @@ public:
   [[nodiscard]] std::span<const std::size_t> chunks() const noexcept override { return lengths; }
   [[nodiscard]] std::span<const std::size_t> groups() const noexcept override { return groupRows; }
   std::span<const Cells> column(std::size_t index) noexcept override;
+  bool readNumbers(std::size_t /*column*/, std::size_t /*chunk*/, std::size_t /*first*/,
+                   std::span<double> /*numbers*/) const noexcept override {
+    return false;
+  }
 
 protected:
   virtual arrow::Status read(const EncodedTable &encoded) = 0;

@@ -1,5 +1,5 @@
 // The interface of the module that wraps Arrow. It gives the cells of every format as text, so
-// that one path decides what they mean.
+// that one path decides what they mean, and spares that for cells that are stored as numbers.
 #ifndef WINNOW_RUNTIME_MODULES_TABLES_H
 #define WINNOW_RUNTIME_MODULES_TABLES_H
 
@@ -24,7 +24,7 @@ struct EncodedTable {
 
 /// One column of a run of rows. A missing value is empty.
 struct Cells {
-  const std::size_t *offsets; ///< Where each text starts in `bytes`, and then the end.
+  const std::uint32_t *offsets; ///< Where each text starts in `bytes`, and then the end.
   const char *bytes;
   const std::uint8_t *codes; ///< Which text each row has. If null, each row has its own.
 
@@ -48,6 +48,10 @@ public:
   /// The cells of each chunk; none if the column holds lists or the like. Threads may ask for
   /// different columns at once.
   virtual std::span<const Cells> column(std::size_t index) noexcept = 0;
+  /// Fills `numbers` from row `first` of a chunk on, with NaN for a missing value. False if the
+  /// column is not stored as numbers.
+  virtual bool readNumbers(std::size_t column, std::size_t chunk, std::size_t first,
+                           std::span<double> numbers) const noexcept = 0;
 };
 
 struct TableModule {

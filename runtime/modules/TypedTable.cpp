@@ -10,6 +10,7 @@
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
 #include <arrow/table.h>
+#include <arrow/type_traits.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/file_reader.h>
 
@@ -104,6 +105,22 @@ class TypedTable : public StoredTable {
       columns[index].emplace_back(cells);
     }
     return arrow::Status::OK();
+  }
+
+  bool readNumbers(std::size_t column, std::size_t chunk, std::size_t first,
+                   std::span<double> numbers) const noexcept override {
+    const arrow::ArrayData &cells = *batches[chunk]->column_data(static_cast<int>(column));
+    const auto readAs = [&]<typename Stored>(Stored) {
+      if (cells.type->id() != arrow::CTypeTraits<Stored>::ArrowType::type_id)
+        return false;
+      std::copy_n(cells.GetValues<Stored>(1) + first, numbers.size(), numbers.begin());
+      for (std::size_t row = 0; cells.MayHaveNulls() && row < numbers.size(); ++row)
+        if (cells.IsNull(static_cast<std::int64_t>(first + row)))
+          numbers[row] = std::numeric_limits<double>::quiet_NaN();
+      return true;
+    };
+    return readAs(0.0F) || readAs(0.0) || readAs(std::int64_t{}) || readAs(std::int32_t{}) ||
+           readAs(std::int16_t{}) || readAs(std::int8_t{}) || readAs(std::uint8_t{});
   }
 
   std::shared_ptr<arrow::Table> table;

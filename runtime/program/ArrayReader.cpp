@@ -50,19 +50,6 @@ void visitType(std::string_view name, Visit visit) {
   offer("f16", 0.0L);
 }
 
-/// A quick test, which vectorises, that spares most chunks the search for an objection.
-template <typename Target, typename Source>
-bool surelyFit(std::span<const Source> values) {
-  if constexpr (std::is_integral_v<Source>) {
-    std::uint64_t excess = 0;
-    if (std::is_integral_v<Target> && std::numeric_limits<Source>::digits > 31)
-      for (const Source value : values)
-        excess |= static_cast<std::uint64_t>(value) + (std::is_signed_v<Source> ? 1 << 30 : 0);
-    return excess >> 31 == 0;
-  }
-  return false;
-}
-
 } // namespace
 
 ArrayReader::ArrayReader(InputFile input, int rank, Gaps gaps)
@@ -142,9 +129,12 @@ std::size_t ArrayReader::readBytes(std::size_t offset, std::span<char> bytes) {
 template <typename Source, typename Target>
 void ArrayReader::readRun(Run run, Target *destination, std::size_t stride) {
   std::array<Source, chunkBytes / sizeof(Source)> buffer;
+  const bool isDirect = std::is_same_v<Source, Target> && stride == 1;
   for (std::size_t done = 0; done < run.count; done += buffer.size()) {
     const std::size_t first = run.first + done;
-    const auto chunk = std::span(buffer).first(std::min(buffer.size(), run.count - done));
+    const auto chunk =
+        std::span(isDirect ? reinterpret_cast<Source *>(destination + done) : buffer.data(),
+                  std::min(buffer.size(), run.count - done));
     const std::span bytes(reinterpret_cast<char *>(chunk.data()), chunk.size_bytes());
     if (const std::size_t count = readBytes(first * width, bytes); count < bytes.size())
       refuseAsTruncated(file, shapeText(), positionOf(destinationOf(first + count / width)));
@@ -162,7 +152,7 @@ void ArrayReader::readRun(Run run, Target *destination, std::size_t stride) {
                formatExactly(static_cast<double>(value)), objection);
       }
     }
-    for (std::size_t index = 0; index < chunk.size(); ++index)
+    for (std::size_t index = 0; !isDirect && index < chunk.size(); ++index)
       destination[(done + index) * stride] = static_cast<Target>(+chunk[index]);
   }
 }

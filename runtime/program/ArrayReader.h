@@ -21,6 +21,26 @@ const char *objectionTo(auto value) {
   return nullptr;
 }
 
+/// A quick test, which vectorises, that spares most numbers the search for an objection.
+template <typename Target, typename Source>
+bool surelyFit(std::span<const Source> values) {
+  if constexpr (std::is_integral_v<Source>) {
+    std::uint64_t excess = 0;
+    if (std::is_integral_v<Target> && std::numeric_limits<Source>::digits > 31)
+      for (const Source value : values)
+        excess |= static_cast<std::uint64_t>(value) + (std::is_signed_v<Source> ? 1 << 30 : 0);
+    return excess >> 31 == 0;
+  } else {
+    using Real = std::common_type_t<Source, float>;
+    const Real limit = std::is_integral_v<Target> ? 1 << 30 : std::numeric_limits<float>::max();
+    int misfits = 0;
+    for (const Real value : values)
+      misfits |= static_cast<int>(!(std::abs(value) <= limit) ||
+                                  (std::is_integral_v<Target> && value != std::trunc(value)));
+    return misfits == 0;
+  }
+}
+
 /// There is a row for each entry along the file's first axis, and the other axes are its columns.
 class ArrayReader {
 public:

@@ -67,8 +67,8 @@ bool identifiesExamples(const Table &table, std::size_t column) {
   const std::string key = columnKey(name);
   if (key == "row" || key == "index" || key == "node" || key == "unnamed:0" || isNamedAsIds(name))
     return true;
-  if (column > 0 || name.empty())
-    return column == 0;
+  if (column > 0 || name.empty() || table.storesNumbers(column))
+    return column == 0 && name.empty();
   // Beside a fraction, the name is more likely an id, in a table that has no header.
   const double beside = parseNumber(table.names()[1]).value_or(0);
   std::string_view first;

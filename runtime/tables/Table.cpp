@@ -9,6 +9,7 @@
 #include "runtime/text/Characters.h"
 
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 
 namespace winnow::runtime {
@@ -257,6 +258,29 @@ std::vector<std::string_view> Table::read(std::size_t column) const {
   std::vector<std::string_view> cells(rowCount());
   read(column, {0, 0, rowCount()}, cells);
   return cells;
+}
+
+bool Table::storesNumbers(std::size_t column) const {
+  return rowCount() > 0 && decoded->readNumbers(column, 0, 0, {});
+}
+
+void Table::read(std::size_t column, Range rows, std::span<double> numbers) const {
+  if (!storesNumbers(column)) {
+    std::vector<std::string_view> cells(rows.count);
+    read(column, rows, cells);
+    std::ranges::transform(cells, numbers.begin(), [](std::string_view cell) {
+      double number = 0;
+      const auto [stop, error] = std::from_chars(cell.begin(), cell.end(), number);
+      return error == std::errc() && stop == cell.end() ? number : missingNumber;
+    });
+    return;
+  }
+  for (std::size_t row = rows.first, count = 0; row < rows.end(); row += count) {
+    const std::size_t chunk = std::ranges::upper_bound(starts, row) - starts.begin() - 1;
+    count = std::min(rows.end(), starts[chunk + 1]) - row;
+    decoded->readNumbers(column, chunk, row - starts[chunk],
+                         numbers.subspan(row - rows.first, count));
+  }
 }
 
 std::string Table::placeOf(std::size_t row, std::size_t column) const {

@@ -58,6 +58,10 @@ public:
   void prepare(std::span<const std::size_t> columns) const;
   void read(std::size_t column, Range rows, std::span<std::string_view> cells) const;
   [[nodiscard]] std::vector<std::string_view> read(std::size_t column) const;
+  /// Whether the file stores a column as numbers, which then needs no `prepare`.
+  [[nodiscard]] bool storesNumbers(std::size_t column) const;
+  /// A cell that is not plainly a number gives NaN.
+  void read(std::size_t column, Range rows, std::span<double> numbers) const;
 
   /// The file, row and column of a cell, for a message. Rows count as a spreadsheet shows them.
   [[nodiscard]] std::string placeOf(std::size_t row, std::size_t column) const;

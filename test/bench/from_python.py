@@ -42,7 +42,7 @@ def as_torch_loss(kernel, arrays):
 # Each way to call, and the peers that a user of it could take instead.
 WAYS = {
     "bound once": (bound_once, ["PyTorch", "torch.compile", "JAX"]),
-    "on NumPy arrays": (on_numpy, ["PyTorch", "torch.compile", "JAX"]),
+    "on NumPy arrays": (on_numpy, ["PyTorch", "torch.compile", "JAX from NumPy"]),
     "on PyTorch tensors": (on_torch, ["PyTorch", "torch.compile"]),
     "as a PyTorch loss": (as_torch_loss, ["PyTorch", "torch.compile"]),
     "on JAX arrays": (on_jax, ["JAX"]),
@@ -63,6 +63,7 @@ def gradients_agree(ours, theirs):
 
 def contests(_folder, wanted):
     everyone = peers("measure_step", CASE)
+    everyone["JAX from NumPy"] = job("with_jax.measure_step", CASE, True)
     for how, (way, names) in WAYS.items():
         if wanted(name := f"{CASE.name}, {how}"):
             ours, theirs = job("from_python.measure", way), {peer: everyone[peer] for peer in names}

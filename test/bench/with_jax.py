@@ -73,9 +73,9 @@ def coteaching(a, b, y, keep):
     return [losses[0][kept[1]].mean(), losses[1][kept[0]].mean()]
 
 
-def prepare_step(case):
+def prepare_step(case, from_numpy=False):
     """A call that gives the losses and the gradients. On the CPU it waits for them."""
-    arguments = [jnp.asarray(x) for x in case.arguments()]
+    arguments = [x if from_numpy else jnp.asarray(x) for x in case.arguments()]
     logits, rest = arguments[: len(case.step.models)], arguments[len(case.step.models) :]
     objective = getattr(Methods(jnp, Ops), case.step.name, None) or globals()[case.step.name]
     if objective is coteaching:
@@ -103,8 +103,8 @@ def prepare_step(case):
     return step
 
 
-def measure_step(case):
-    step, latest = prepare_step(case), {}
+def measure_step(case, from_numpy=False):
+    step, latest = prepare_step(case, from_numpy), {}
     if jax.default_backend() == "cpu":
         seconds = median_seconds(step)
     else:

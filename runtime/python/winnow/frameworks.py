@@ -70,6 +70,9 @@ class Jax(Framework):
 
     def __init__(self) -> None:
         self.jax = sys.modules["jax"]
+        on_cpu = self.jax.sharding.SingleDeviceSharding(self.jax.devices("cpu")[0])
+        # A compiled function takes arrays in five times as fast as `device_put` does.
+        self.take = self.jax.jit(lambda arrays: arrays, out_shardings=on_cpu)
 
     def view(self, runtime: Runtime, array: Any, writable: bool) -> View:
         if writable:
@@ -90,7 +93,7 @@ class Jax(Framework):
         return array, view
 
     def adopt(self, written: list[Any]) -> Any:
-        return self.jax.device_put(written, self.jax.devices("cpu")[0])
+        return self.take(written)
 
 
 NUMPY = Framework()
