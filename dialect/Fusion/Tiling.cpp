@@ -98,13 +98,16 @@ SmallVector<Value> cpuTile(TermBuilder &terms, ArrayRef<Value> grid, ArrayRef<Op
             terms.integer(cpuProductColumns).value};
   }
   Term rows = terms.integer(tileElements / 2);
+  Term multiple = terms.integer(cpuRowMultiple);
   for (Operation *stage : stages) {
     Term fitting = terms.integer(tileElements);
     for (Value extent : extentsWithinRow(stage))
       fitting = terms.div(fitting, atLeastOne(extent));
+    // Fewer columns would use only a part of each cache line.
+    if (reducesColumns(stage))
+      fitting = terms.map(Fn::Max, {fitting, multiple});
     rows = terms.map(Fn::Min, {rows, fitting});
   }
-  Term multiple = terms.integer(cpuRowMultiple);
   if (hasShortRows(KernelKind::Rows, stages))
     rows = terms.map(Fn::Max, {rows, multiple});
   return {terms

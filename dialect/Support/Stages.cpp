@@ -179,6 +179,11 @@ unsigned innermostLoop(Operation *stage) {
   return loop;
 }
 
+bool reducesColumns(Operation *stage) {
+  return isa<linalg::GenericOp>(stage) && !isElementwise(stage) &&
+         resultLoops(stage) == Subscripts::List{0} && innermostLoop(stage) == 0;
+}
+
 bool isElementwise(Operation *stage) {
   auto generic = dyn_cast<linalg::GenericOp>(stage);
   return generic && generic.getNumReductionLoops() == 0;

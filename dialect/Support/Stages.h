@@ -49,6 +49,9 @@ llvm::SmallVector<Access> accessesOf(mlir::Operation *stage);
 /// The loop along which a stage's widest input lies in memory.
 unsigned innermostLoop(mlir::Operation *stage);
 
+/// Whether a stage gives a number for each column of its input.
+bool reducesColumns(mlir::Operation *stage);
+
 bool isElementwise(mlir::Operation *stage);
 
 /// How a stage combines its elements, if it has reduction loops.

@@ -26,11 +26,22 @@ public:
     auto isKeptOrKnown = [&](unsigned loop) {
       return llvm::is_contained(kept, loop) || Internal::is_const(ranges[loop].extent);
     };
-    return kept.size() > 1 && vectorLoop() == kept.back() && !fillsVectors(kept.back()) &&
-           llvm::all_of(llvm::seq<unsigned>(ranges.size()), isKeptOrKnown);
+    if (kept.empty() || vectorLoop() != kept.back())
+      return false;
+    return isNarrow(kept.back()) ||
+           (kept.size() > 1 && !fillsVectors(kept.back()) &&
+            llvm::all_of(llvm::seq<unsigned>(ranges.size()), isKeptOrKnown));
   }
 
 private:
+  /// Whether a loop that stays is known to take only a vector or two, as do the rows of a tile that
+  /// reads columns.
+  [[nodiscard]] bool isNarrow(unsigned loop) const {
+    if (loop == 0 && tile.algorithm.kernel().getKind() == ir::KernelKind::Rows)
+      return ir::reducesColumns(stage);
+    return Internal::as_const_int(ranges[loop].extent).value_or(INT64_MAX) < tile.lanes();
+  }
+
   /// Whether a loop is whole vectors, which each input holds side by side or does not vary along.
   [[nodiscard]] bool fillsVectors(unsigned loop) const {
     return Internal::as_const_int(ranges[loop].extent).value_or(1) % tile.lanes() == 0 &&
@@ -45,7 +56,15 @@ private:
     if (!kept.empty() && fillsVectors(kept.back()))
       return kept.back();
     auto last = static_cast<unsigned>(ranges.size() - 1);
-    return fillsVectors(last) ? last : ir::innermostLoop(stage);
+    if (fillsVectors(last))
+      return last;
+    // Of two loops that stay, the result lies along the later.
+    unsigned innermost = ir::innermostLoop(stage);
+    bool readsAlongResult =
+        kept.size() > 1 && llvm::any_of(ir::accessesOf(stage), [&](auto &access) {
+          return access.loops.size() > 1 && access.loops.back() == kept.back();
+        });
+    return readsAlongResult && llvm::is_contained(kept, innermost) ? kept.back() : innermost;
   }
 
   /// The position of each loop: a variable of the result, or of the new `domain`.
