@@ -1,5 +1,6 @@
 """The time until the first result: compiling with empty caches, and starting with a warm one."""
 
+import importlib
 import os
 import sys
 import tempfile
@@ -7,6 +8,7 @@ from pathlib import Path
 
 from cases import STEPS, Case
 from contest import Contest, job
+from table import duration
 from timing import Measurement, median_seconds, seconds_of
 
 CASES = [Case(step, 4096, 100, True) for step in STEPS if step.name in ("gce", "coteaching")]
@@ -23,11 +25,13 @@ def compile_with_winnow(*command):
 
 
 def compile_with_peer(module, function, *arguments):
-    """The first call of a job, less the time that it then takes. It leaves out importing."""
+    """Importing, since Winnow's time includes loading too, and what a first call takes longer."""
     with tempfile.TemporaryDirectory() as cache:
         os.environ["TORCHINDUCTOR_CACHE_DIR"] = cache
+        importing = seconds_of(lambda: importlib.import_module(module))
         call = job(f"{module}.{function}", *arguments)()
-        return Measurement(seconds_of(call) - seconds_of(call), [])
+        compiling = seconds_of(call) - seconds_of(call)
+    return Measurement(importing + compiling, [], {"once imported": duration(compiling)})
 
 
 def start(*command):

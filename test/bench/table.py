@@ -45,8 +45,10 @@ def cells(outcome):
         peer = [name, duration(outcome.peers[name].seconds), ratio(gain(outcome))]
         others = outcome.peers[name].figures
     figures = ", ".join(
-        f"{name} {value}" + (f" ({others[name]})" if name in others else "")
-        for name, value in ours.figures.items()
+        name
+        + f" {ours.figures.get(name, '')}".rstrip()
+        + f" ({others.get(name)})" * (name in others)
+        for name in ours.figures | others
     )
     floor = ratio(ours.seconds / outcome.floor) if outcome.floor else ""
     contest = outcome.contest
