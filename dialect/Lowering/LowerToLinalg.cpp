@@ -28,7 +28,12 @@ public:
       for (Operation *user : op->getUsers())
         if (auto found = readers.find(user); found != readers.end())
           stages.insert_range(found->second);
-      if (mustStore(op, stages.size())) {
+      size_t steps = 1;
+      for (Operation *user : op->getUsers())
+        steps = std::max(steps, 1 + stepsToStage.lookup(user));
+      if (!mustStore(op, stages.size()) && (steps <= longestChain || !isNoLargerThanAnInput(op))) {
+        stepsToStage[op] = steps;
+      } else {
         stored.insert(op);
         stages.clear();
         stages.insert(op);
@@ -42,6 +47,14 @@ public:
   [[nodiscard]] bool isProduct(Operation *op) const { return products.contains(op); }
 
 private:
+  /// Halide's time grows faster than the depth of an expression.
+  static constexpr size_t longestChain = 64;
+
+  static bool isNoLargerThanAnInput(ArrayOp op) {
+    return llvm::any_of(op.getInputs(),
+                        [&](Value input) { return rankOf(input) == rankOf(op->getResult(0)); });
+  }
+
   static bool applies(Operation *op, Fn fn) {
     auto map = dyn_cast<MapOp>(op);
     return map && map.getFn() == fn;
@@ -116,6 +129,7 @@ private:
   }
 
   DenseSet<Operation *> stored;
+  DenseMap<Operation *, size_t> stepsToStage;
   DenseSet<Operation *> products;
   DenseSet<Operation *> beforeLogs;
   DenseMap<Operation *, SetVector<Operation *>> readers; ///< The stages that compute each op.

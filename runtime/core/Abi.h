@@ -74,9 +74,6 @@ const void *winnow_element(const Tensor *tensor, const std::int32_t *indices);
 /// and output tensors, which are already resized. With partial outputs there is at least one tile.
 WinnowStatus winnow_launch(WinnowContext *, const Kernel *kernel, const Grid *grid,
                            void *const *arguments);
-/// Called by a pipeline: 64-byte aligned memory that lasts until its tile is done. On failure it
-/// gives null and the launch reports WINNOW_OUT_OF_MEMORY.
-void *winnow_scratch(void *scratch, std::uint64_t bytes);
 
 /// A message is built piece by piece, then raised: `winnow_raise` returns `status`.
 WinnowStatus winnow_say_text(WinnowContext *, const char *text);

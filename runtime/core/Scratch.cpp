@@ -1,6 +1,6 @@
 #include "runtime/core/Scratch.h"
 
-#include "runtime/core/Abi.h"
+#include "runtime/core/TileAbi.h"
 
 #include <algorithm>
 

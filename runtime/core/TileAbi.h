@@ -10,6 +10,10 @@ namespace winnow::runtime {
 
 extern "C" {
 
+/// 64-byte aligned memory that lasts until the tile is done. On failure it gives null, and the
+/// launch reports WINNOW_OUT_OF_MEMORY.
+void *winnow_scratch(void *scratch, std::uint64_t bytes);
+
 /// `to[c, r] = from[r, c]`, for elements of 1, 2, 4 or 8 `bytes`. Strides count elements. Gives 0.
 int winnow_transpose(const void *from, std::int32_t fromStride, void *to, std::int32_t toStride,
                      std::int32_t rows, std::int32_t columns, std::int32_t bytes);

@@ -3,9 +3,9 @@
 #include "runtime/graphs/TreePlan.h"
 #include "runtime/modules/Eigenpairs.h"
 #include "runtime/modules/Load.h"
-#include "runtime/program/Elements.h"
 #include "runtime/program/Guarded.h"
-#include "runtime/program/Parallel.h"
+#include "runtime/support/Elements.h"
+#include "runtime/support/Parallel.h"
 
 #include <algorithm>
 #include <cmath>

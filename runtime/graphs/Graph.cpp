@@ -1,6 +1,6 @@
 #include "runtime/graphs/Graph.h"
 
-#include "runtime/program/Failure.h"
+#include "runtime/support/Failure.h"
 
 #include <boost/graph/breadth_first_search.hpp>
 #include <boost/graph/compressed_sparse_row_graph.hpp>

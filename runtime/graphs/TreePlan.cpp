@@ -1,6 +1,6 @@
 #include "runtime/graphs/TreePlan.h"
 
-#include "runtime/program/Failure.h"
+#include "runtime/support/Failure.h"
 
 #include <algorithm>
 #include <cmath>

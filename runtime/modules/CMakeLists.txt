@@ -8,7 +8,7 @@ find_library(WINNOW_ZIP zip REQUIRED)
 find_library(WINNOW_MPI mpi REQUIRED)
 find_path(WINNOW_MPI_INCLUDE_DIR mpi.h REQUIRED)
 
-target_sources(winnow_program PRIVATE Load.cpp)
+target_sources(winnow_program PRIVATE Cluster.cpp Load.cpp)
 target_link_libraries(winnow_program PRIVATE ${CMAKE_DL_LIBS})
 
 function(winnow_add_module name)

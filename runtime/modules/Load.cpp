@@ -1,7 +1,7 @@
 #include "runtime/modules/Load.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/Formatted.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Formatted.h"
 
 #include <dlfcn.h>
 

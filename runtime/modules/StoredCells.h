@@ -3,7 +3,7 @@
 #define WINNOW_RUNTIME_MODULES_STOREDCELLS_H
 
 #include "runtime/modules/Tables.h"
-#include "runtime/tables/Dictionary.h"
+#include "runtime/support/Dictionary.h"
 
 #include <string>
 #include <vector>

@@ -1,7 +1,7 @@
 #include "runtime/modules/Tables.h"
 
 #include "runtime/modules/StoredTable.h"
-#include "runtime/program/Room.h"
+#include "runtime/support/Room.h"
 
 #include <arrow/util/thread_pool.h>
 #include <arrow/util/utf8.h>

@@ -3,7 +3,7 @@
 #ifndef WINNOW_RUNTIME_MODULES_TABLES_H
 #define WINNOW_RUNTIME_MODULES_TABLES_H
 
-#include "runtime/program/FilePart.h"
+#include "runtime/support/FilePart.h"
 
 #include <cstdint>
 #include <span>

@@ -1,7 +1,7 @@
 // Reads Parquet and JSON Lines, and turns a column into text when it is first asked for.
 #include "runtime/modules/StoredTable.h"
-#include "runtime/program/JsonDepth.h"
-#include "runtime/program/Room.h"
+#include "runtime/support/JsonDepth.h"
+#include "runtime/support/Room.h"
 
 #include <arrow/array/array_binary.h>
 #include <arrow/compute/cast.h>

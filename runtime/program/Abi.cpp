@@ -1,12 +1,12 @@
 // Hands each call of generated code to the part that does the work, and lets no exception back.
 #include "runtime/program/Abi.h"
 
-#include "runtime/program/Cluster.h"
-#include "runtime/program/Elements.h"
-#include "runtime/program/Format.h"
+#include "runtime/files/Safetensors.h"
+#include "runtime/modules/Cluster.h"
 #include "runtime/program/Guarded.h"
-#include "runtime/program/Safetensors.h"
 #include "runtime/program/Shuffle.h"
+#include "runtime/support/Elements.h"
+#include "runtime/support/Format.h"
 
 #include <cerrno>
 #include <cmath>

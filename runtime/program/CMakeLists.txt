@@ -5,29 +5,16 @@ find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
 
 add_library(winnow_program STATIC
   Abi.cpp
-  ArrayHeader.cpp
-  ArrayReader.cpp
-  Cluster.cpp
   Checkpoints.cpp
-  CsvWriter.cpp
-  FilePart.cpp
-  Format.cpp
-  Formatted.cpp
-  InputFile.cpp
-  InputLog.cpp
   Main.cpp
   Metrics.cpp
-  Npz.cpp
   Options.cpp
-  OutputFile.cpp
-  OutputTable.cpp
-  Parallel.cpp
+  Page.cpp
   Program.cpp
   Progress.cpp
-  Safetensors.cpp
+  ReportAbi.cpp
   SavingAbi.cpp
-  Shuffle.cpp
-  TextArray.cpp)
+  Shuffle.cpp)
 set_target_properties(winnow_program PROPERTIES ARCHIVE_OUTPUT_DIRECTORY "${WINNOW_LIB_DIR}")
 target_include_directories(winnow_program SYSTEM PRIVATE "${XXHASH_INCLUDE_DIR}")
 target_compile_options(winnow_program PRIVATE -ffunction-sections -fdata-sections)

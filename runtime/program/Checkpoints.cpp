@@ -1,9 +1,9 @@
 #include "runtime/program/Checkpoints.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/Formatted.h"
-#include "runtime/program/InputLog.h"
-#include "runtime/program/JsonDepth.h"
+#include "runtime/files/InputLog.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Formatted.h"
+#include "runtime/support/JsonDepth.h"
 
 #include <algorithm>
 

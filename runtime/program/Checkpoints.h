@@ -2,9 +2,9 @@
 #ifndef WINNOW_RUNTIME_PROGRAM_CHECKPOINTS_H
 #define WINNOW_RUNTIME_PROGRAM_CHECKPOINTS_H
 
+#include "runtime/files/Safetensors.h"
 #include "runtime/program/Metrics.h"
 #include "runtime/program/Options.h"
-#include "runtime/program/Safetensors.h"
 
 #include <chrono>
 #include <optional>

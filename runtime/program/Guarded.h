@@ -3,8 +3,8 @@
 #define WINNOW_RUNTIME_PROGRAM_GUARDED_H
 
 #include "runtime/core/Context.h"
-#include "runtime/program/Failure.h"
 #include "runtime/program/Program.h"
+#include "runtime/support/Failure.h"
 
 #include <new>
 

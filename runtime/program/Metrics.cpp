@@ -1,8 +1,8 @@
 #include "runtime/program/Metrics.h"
 
-#include "runtime/program/Elements.h"
-#include "runtime/program/Failure.h"
-#include "runtime/program/Formatted.h"
+#include "runtime/support/Elements.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Formatted.h"
 
 #include <cmath>
 

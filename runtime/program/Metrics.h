@@ -3,7 +3,7 @@
 #define WINNOW_RUNTIME_PROGRAM_METRICS_H
 
 #include "runtime/core/Abi.h"
-#include "runtime/text/TextStore.h"
+#include "runtime/support/TextStore.h"
 
 #include <nlohmann/json.hpp>
 

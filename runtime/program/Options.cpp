@@ -1,7 +1,7 @@
 #include "runtime/program/Options.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/Formatted.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Formatted.h"
 
 #include <CLI/CLI.hpp>
 #include <nlohmann/json.hpp>

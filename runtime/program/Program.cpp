@@ -1,8 +1,8 @@
 #include "runtime/program/Program.h"
 
 #include "runtime/core/Context.h"
-#include "runtime/program/Cluster.h"
-#include "runtime/program/OutputFile.h"
+#include "runtime/files/OutputFile.h"
+#include "runtime/modules/Cluster.h"
 #include "winnow/winnow.hpp"
 
 #include <csignal>

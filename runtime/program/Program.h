@@ -2,13 +2,13 @@
 #ifndef WINNOW_RUNTIME_PROGRAM_PROGRAM_H
 #define WINNOW_RUNTIME_PROGRAM_PROGRAM_H
 
+#include "runtime/files/OutputTable.h"
 #include "runtime/program/Checkpoints.h"
 #include "runtime/program/Metrics.h"
 #include "runtime/program/Options.h"
-#include "runtime/program/OutputTable.h"
+#include "runtime/program/Page.h"
 #include "runtime/program/Progress.h"
-#include "runtime/report/Page.h"
-#include "runtime/text/TextStore.h"
+#include "runtime/support/TextStore.h"
 
 #include <cstdio>
 #include <memory>

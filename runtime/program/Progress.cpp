@@ -1,8 +1,8 @@
 #include "runtime/program/Progress.h"
 
-#include "runtime/program/Cluster.h"
-#include "runtime/program/Format.h"
-#include "runtime/program/Formatted.h"
+#include "runtime/modules/Cluster.h"
+#include "runtime/support/Format.h"
+#include "runtime/support/Formatted.h"
 
 #include <algorithm>
 #include <cstdlib>

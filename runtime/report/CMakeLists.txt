@@ -1,2 +1,6 @@
 target_sources(winnow_program PRIVATE
-  Abi.cpp Disk.cpp HeatMap.cpp Html.cpp LineChart.cpp Listing.cpp Page.cpp)
+  Disk.cpp
+  HeatMap.cpp
+  Html.cpp
+  LineChart.cpp
+  Listing.cpp)

@@ -1,5 +1,5 @@
-#include "runtime/program/Format.h"
 #include "runtime/report/Pictures.h"
+#include "runtime/support/Format.h"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #include "runtime/report/Html.h"
 
-#include "runtime/program/Format.h"
-#include "runtime/text/Characters.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Format.h"
 
 #include <array>
 #include <charconv>

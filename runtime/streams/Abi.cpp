@@ -1,8 +1,7 @@
 #include "runtime/streams/Abi.h"
 
+#include "runtime/modules/Cluster.h"
 #include "runtime/modules/Load.h"
-#include "runtime/program/Cluster.h"
-#include "runtime/program/Elements.h"
 #include "runtime/program/Guarded.h"
 #include "runtime/program/Shuffle.h"
 #include "runtime/streams/EpochPlan.h"
@@ -11,6 +10,7 @@
 #include "runtime/streams/Total.h"
 #include "runtime/streams/VoteSpill.h"
 #include "runtime/streams/VoteSurvey.h"
+#include "runtime/support/Elements.h"
 
 namespace winnow::runtime {
 

@@ -1,7 +1,7 @@
 #include "runtime/streams/EpochPlan.h"
 
-#include "runtime/program/Cluster.h"
-#include "runtime/program/Failure.h"
+#include "runtime/modules/Cluster.h"
+#include "runtime/support/Failure.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,6 +1,6 @@
 #include "runtime/streams/ItemCensus.h"
 
-#include "runtime/program/Cluster.h"
+#include "runtime/modules/Cluster.h"
 
 #include <algorithm>
 #include <utility>

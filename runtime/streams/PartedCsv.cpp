@@ -1,8 +1,8 @@
 #include "runtime/streams/PartedCsv.h"
 
-#include "runtime/program/Cluster.h"
-#include "runtime/program/CsvWriter.h"
-#include "runtime/program/Failure.h"
+#include "runtime/files/CsvWriter.h"
+#include "runtime/modules/Cluster.h"
+#include "runtime/support/Failure.h"
 
 namespace winnow::runtime {
 namespace {

@@ -2,8 +2,8 @@
 #ifndef WINNOW_RUNTIME_STREAMS_PARTEDCSV_H
 #define WINNOW_RUNTIME_STREAMS_PARTEDCSV_H
 
-#include "runtime/program/OutputFile.h"
-#include "runtime/program/OutputTable.h"
+#include "runtime/files/OutputFile.h"
+#include "runtime/files/OutputTable.h"
 #include "runtime/streams/ScratchFile.h"
 
 #include <optional>

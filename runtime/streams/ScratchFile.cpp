@@ -1,7 +1,7 @@
 #include "runtime/streams/ScratchFile.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/OutputFile.h"
+#include "runtime/files/OutputFile.h"
+#include "runtime/support/Failure.h"
 
 #include <fcntl.h>
 #include <unistd.h>

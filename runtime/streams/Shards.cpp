@@ -1,8 +1,8 @@
 #include "runtime/streams/Shards.h"
 
-#include "runtime/program/ArrayHeader.h"
-#include "runtime/program/Failure.h"
-#include "runtime/program/InputLog.h"
+#include "runtime/files/ArrayHeader.h"
+#include "runtime/files/InputLog.h"
+#include "runtime/support/Failure.h"
 #include "runtime/tables/VoteFiles.h"
 
 #include <glob.h>

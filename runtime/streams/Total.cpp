@@ -1,7 +1,7 @@
 #include "runtime/streams/Total.h"
 
-#include "runtime/program/Cluster.h"
-#include "runtime/program/Elements.h"
+#include "runtime/modules/Cluster.h"
+#include "runtime/support/Elements.h"
 
 #include <nlohmann/json.hpp>
 

@@ -1,6 +1,6 @@
 #include "runtime/streams/VoteSpill.h"
 
-#include "runtime/program/Elements.h"
+#include "runtime/support/Elements.h"
 #include "runtime/tables/Ids.h"
 
 #include <algorithm>

@@ -1,12 +1,12 @@
 #include "runtime/streams/VoteSurvey.h"
 
-#include "runtime/program/Cluster.h"
-#include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
+#include "runtime/modules/Cluster.h"
 #include "runtime/streams/ItemCensus.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Format.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/VoteFiles.h"
-#include "runtime/text/Characters.h"
 
 #include <nlohmann/json.hpp>
 

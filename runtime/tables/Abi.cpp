@@ -1,7 +1,7 @@
 #include "runtime/tables/Abi.h"
 
-#include "runtime/program/Elements.h"
 #include "runtime/program/Guarded.h"
+#include "runtime/support/Elements.h"
 #include "runtime/tables/Ballots.h"
 #include "runtime/tables/Conllu.h"
 #include "runtime/tables/Gold.h"

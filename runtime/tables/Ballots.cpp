@@ -1,8 +1,8 @@
 #include "runtime/tables/Ballots.h"
 
-#include "runtime/program/Elements.h"
-#include "runtime/program/Format.h"
-#include "runtime/program/Formatted.h"
+#include "runtime/support/Elements.h"
+#include "runtime/support/Format.h"
+#include "runtime/support/Formatted.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Numbers.h"
 #include "runtime/tables/Roles.h"

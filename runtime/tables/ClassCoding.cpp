@@ -1,9 +1,9 @@
 #include "runtime/tables/ClassCoding.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Format.h"
 #include "runtime/tables/Numbers.h"
-#include "runtime/text/Characters.h"
 
 #include <algorithm>
 #include <cmath>

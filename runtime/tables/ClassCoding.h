@@ -2,7 +2,7 @@
 #ifndef WINNOW_RUNTIME_TABLES_CLASSCODING_H
 #define WINNOW_RUNTIME_TABLES_CLASSCODING_H
 
-#include "runtime/text/TextStore.h"
+#include "runtime/support/TextStore.h"
 
 #include <map>
 #include <optional>

@@ -1,9 +1,9 @@
 #include "runtime/tables/Conllu.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
-#include "runtime/program/InputFile.h"
-#include "runtime/text/Characters.h"
+#include "runtime/files/InputFile.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Format.h"
 
 #include <algorithm>
 #include <filesystem>

@@ -2,7 +2,7 @@
 #ifndef WINNOW_RUNTIME_TABLES_CONLLU_H
 #define WINNOW_RUNTIME_TABLES_CONLLU_H
 
-#include "runtime/text/TextStore.h"
+#include "runtime/support/TextStore.h"
 
 namespace winnow::runtime {
 

@@ -1,7 +1,7 @@
 #include "runtime/tables/ExampleAbi.h"
 
-#include "runtime/program/Elements.h"
 #include "runtime/program/Guarded.h"
+#include "runtime/support/Elements.h"
 #include "runtime/tables/FeatureFiles.h"
 #include "runtime/tables/LabelFiles.h"
 

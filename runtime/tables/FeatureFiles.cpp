@@ -1,13 +1,13 @@
 #include "runtime/tables/FeatureFiles.h"
 
-#include "runtime/program/ArrayReader.h"
-#include "runtime/program/Cluster.h"
-#include "runtime/program/Elements.h"
-#include "runtime/program/Format.h"
+#include "runtime/files/ArrayReader.h"
+#include "runtime/modules/Cluster.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Elements.h"
+#include "runtime/support/Format.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Numbers.h"
 #include "runtime/tables/Roles.h"
-#include "runtime/text/Characters.h"
 
 #include <algorithm>
 #include <atomic>

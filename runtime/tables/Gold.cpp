@@ -1,6 +1,6 @@
 #include "runtime/tables/Gold.h"
 
-#include "runtime/program/Failure.h"
+#include "runtime/support/Failure.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/LabelMatrix.h"
 #include "runtime/tables/Roles.h"

@@ -1,12 +1,12 @@
 #include "runtime/tables/GraphFiles.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
-#include "runtime/program/Formatted.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Format.h"
+#include "runtime/support/Formatted.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Numbers.h"
 #include "runtime/tables/Roles.h"
-#include "runtime/text/Characters.h"
 
 #include <algorithm>
 

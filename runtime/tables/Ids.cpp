@@ -1,8 +1,8 @@
 #include "runtime/tables/Ids.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
-#include "runtime/text/Characters.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Format.h"
 
 #include <algorithm>
 

@@ -2,9 +2,9 @@
 #ifndef WINNOW_RUNTIME_TABLES_IDS_H
 #define WINNOW_RUNTIME_TABLES_IDS_H
 
-#include "runtime/tables/Dictionary.h"
+#include "runtime/support/Dictionary.h"
+#include "runtime/support/TextStore.h"
 #include "runtime/tables/Table.h"
-#include "runtime/text/TextStore.h"
 
 namespace winnow::runtime {
 

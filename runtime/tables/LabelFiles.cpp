@@ -1,13 +1,13 @@
 #include "runtime/tables/LabelFiles.h"
 
-#include "runtime/program/ArrayReader.h"
-#include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
-#include "runtime/program/Formatted.h"
-#include "runtime/program/TextArray.h"
+#include "runtime/files/ArrayReader.h"
+#include "runtime/files/TextArray.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Format.h"
+#include "runtime/support/Formatted.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Roles.h"
-#include "runtime/text/Characters.h"
 
 #include <algorithm>
 #include <cstring>

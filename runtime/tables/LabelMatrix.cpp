@@ -1,8 +1,8 @@
 #include "runtime/tables/LabelMatrix.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/tables/Dictionary.h"
-#include "runtime/text/Characters.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Dictionary.h"
+#include "runtime/support/Failure.h"
 
 #include <algorithm>
 #include <limits>

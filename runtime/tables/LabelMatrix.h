@@ -3,7 +3,7 @@
 #ifndef WINNOW_RUNTIME_TABLES_LABELMATRIX_H
 #define WINNOW_RUNTIME_TABLES_LABELMATRIX_H
 
-#include "runtime/program/ArrayReader.h"
+#include "runtime/files/ArrayReader.h"
 #include "runtime/tables/ClassCoding.h"
 #include "runtime/tables/Table.h"
 

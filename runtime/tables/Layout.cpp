@@ -1,6 +1,6 @@
 #include "runtime/tables/Layout.h"
 
-#include "runtime/text/Characters.h"
+#include "runtime/support/Characters.h"
 
 #include <algorithm>
 #include <map>

@@ -1,10 +1,10 @@
 #include "runtime/tables/Numbers.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
-#include "runtime/program/Formatted.h"
-#include "runtime/program/Parallel.h"
-#include "runtime/text/Characters.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Format.h"
+#include "runtime/support/Formatted.h"
+#include "runtime/support/Parallel.h"
 
 #include <algorithm>
 #include <cmath>

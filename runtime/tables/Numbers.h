@@ -2,7 +2,7 @@
 #ifndef WINNOW_RUNTIME_TABLES_NUMBERS_H
 #define WINNOW_RUNTIME_TABLES_NUMBERS_H
 
-#include "runtime/text/TextStore.h"
+#include "runtime/support/TextStore.h"
 
 #include <limits>
 #include <optional>

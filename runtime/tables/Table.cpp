@@ -2,11 +2,11 @@
 
 #include "runtime/core/ThreadPool.h"
 #include "runtime/modules/Load.h"
-#include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
-#include "runtime/program/Formatted.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Format.h"
+#include "runtime/support/Formatted.h"
 #include "runtime/tables/Numbers.h"
-#include "runtime/text/Characters.h"
 
 #include <algorithm>
 #include <charconv>

@@ -2,11 +2,11 @@
 #ifndef WINNOW_RUNTIME_TABLES_TABLE_H
 #define WINNOW_RUNTIME_TABLES_TABLE_H
 
+#include "runtime/files/InputFile.h"
 #include "runtime/modules/Tables.h"
-#include "runtime/program/InputFile.h"
-#include "runtime/program/Parallel.h"
+#include "runtime/support/Parallel.h"
+#include "runtime/support/TextStore.h"
 #include "runtime/tables/Layout.h"
-#include "runtime/text/TextStore.h"
 
 namespace winnow::runtime {
 

@@ -1,10 +1,10 @@
 #include "runtime/tables/VoteFiles.h"
 
-#include "runtime/program/Failure.h"
-#include "runtime/program/Format.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
+#include "runtime/support/Format.h"
 #include "runtime/tables/Ids.h"
 #include "runtime/tables/Roles.h"
-#include "runtime/text/Characters.h"
 
 #include <algorithm>
 #include <numeric>

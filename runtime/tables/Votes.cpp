@@ -1,6 +1,6 @@
 #include "runtime/tables/Votes.h"
 
-#include "runtime/program/Elements.h"
+#include "runtime/support/Elements.h"
 
 #include <algorithm>
 #include <numeric>

@@ -1,9 +1,9 @@
 #include "runtime/text/Abi.h"
 
-#include "runtime/program/Elements.h"
-#include "runtime/program/Format.h"
 #include "runtime/program/Guarded.h"
-#include "runtime/program/Parallel.h"
+#include "runtime/support/Elements.h"
+#include "runtime/support/Format.h"
+#include "runtime/support/Parallel.h"
 #include "runtime/text/Rules.h"
 #include "runtime/text/Terms.h"
 

@@ -4,7 +4,7 @@
 #define WINNOW_RUNTIME_TEXT_ABI_H
 
 #include "runtime/core/Abi.h"
-#include "runtime/text/TextStore.h"
+#include "runtime/support/TextStore.h"
 
 namespace winnow::runtime {
 extern "C" {

@@ -1,1 +1,4 @@
-target_sources(winnow_program PRIVATE Abi.cpp Characters.cpp Rules.cpp Terms.cpp TextStore.cpp)
+target_sources(winnow_program PRIVATE
+  Abi.cpp
+  Rules.cpp
+  Terms.cpp)

@@ -1,8 +1,8 @@
 #include "runtime/text/Rules.h"
 
 #include "runtime/modules/Load.h"
-#include "runtime/program/Failure.h"
-#include "runtime/text/Characters.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Failure.h"
 
 #include <emmintrin.h>
 

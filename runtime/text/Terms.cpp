@@ -1,8 +1,8 @@
 #include "runtime/text/Terms.h"
 
 #include "runtime/core/ThreadPool.h"
-#include "runtime/program/Parallel.h"
-#include "runtime/text/Characters.h"
+#include "runtime/support/Characters.h"
+#include "runtime/support/Parallel.h"
 
 #include <algorithm>
 #include <utility>

@@ -3,7 +3,7 @@
 #ifndef WINNOW_RUNTIME_TEXT_TERMS_H
 #define WINNOW_RUNTIME_TEXT_TERMS_H
 
-#include "runtime/text/TextStore.h"
+#include "runtime/support/TextStore.h"
 
 namespace winnow::runtime {
 

@@ -1,11 +1,11 @@
 // Any file is read, or refused as bad data. The first byte picks the reader.
 #include "runtime/core/Context.h"
+#include "runtime/files/OutputFile.h"
 #include "runtime/program/Abi.h"
-#include "runtime/program/Elements.h"
 #include "runtime/program/Guarded.h"
-#include "runtime/program/OutputFile.h"
 #include "runtime/program/Program.h"
 #include "runtime/streams/Abi.h"
+#include "runtime/support/Elements.h"
 #include "runtime/tables/Abi.h"
 #include "runtime/tables/ExampleAbi.h"
 #include "winnow/winnow.hpp"

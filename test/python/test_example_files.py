@@ -3,6 +3,7 @@
 import csv
 import gzip
 import io
+import json
 
 import numpy as np
 import pytest
@@ -66,6 +67,26 @@ def read_paths(folder, features, labels, status=0):
 def read(folder, features, labels=None, status=0):
     path = as_file(folder / "x", features)
     return read_paths(folder, path, as_file(folder / "y", labels) if labels else path, status)
+
+
+def as_json_lines(x):
+    return "".join(json.dumps({"a": a, "b": b, "label": "cat"}) + "\n" for a, b in x)
+
+
+def test_long_tables(folder):
+    """Plain columns are read in runs of rows, and one odd cell changes only its own column's way."""
+    x = [[row / 8, -row] for row in range(20_000)]
+    np.testing.assert_array_equal(read(folder, as_json_lines(x))["x"], x)
+    rows = [f"{a};{b};cat\n" for a, b in x]
+    rows[-4] = rows[-4].replace(".", ",")
+    np.testing.assert_array_equal(read(folder, "a;b;label\n" + "".join(rows))["x"], x)
+
+
+@pytest.mark.parametrize(("cell", "fault"), [(None, "has no value"), (1e300, "does not fit")])
+def test_a_bad_number_in_a_typed_table_is_located(folder, cell, fault):
+    x = [[0.5, 1]] * 700 + [[cell, 1], [0.5, 1]]
+    said = read(folder, as_json_lines(x), status=1)
+    assert "row 701, column `a`" in said and fault in said
 
 
 @pytest.mark.parametrize(

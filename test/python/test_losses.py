@@ -12,6 +12,13 @@ def test_any_number_of_rows(losses, random, problem):
         problem.check(losses, *problem.arguments(random, rows))
 
 
+@pytest.mark.parametrize("kernel", ["gce_any", "focal_f64", "forward_any"])
+def test_any_number_of_classes(losses, random, kernel):
+    """These cross the change of schedule, and every remainder of vectors taken four at a time."""
+    for problem in (Problem(kernel, classes) for classes in [*range(2, 42), *range(42, 150, 7)]):
+        problem.check(losses, *problem.arguments(random, 37))
+
+
 @for_each(PROBLEMS)
 def test_no_rows_give_a_loss_of_zero(losses, random, problem):
     assert problem.run(losses, *problem.arguments(random, 0)).loss == 0

@@ -1,3 +1,4 @@
+#include "runtime/core/TileAbi.h"
 #include "test/runtime/Fixture.h"
 
 #include <atomic>

@@ -18,6 +18,7 @@ add_executable(winnow-runtime-tests
   SelectionTest.cpp
   ShuffleTest.cpp
   TensorTest.cpp
+  TransposeTest.cpp
   WriteTest.cpp)
 target_link_libraries(winnow-runtime-tests PRIVATE
   winnow_sanitized_runtime dlpack::dlpack GTest::gmock ZLIB::ZLIB util)

@@ -1,4 +1,5 @@
 #include "runtime/core/Isa.h"
+#include "runtime/core/TileAbi.h"
 #include "test/runtime/Fixture.h"
 
 #include <atomic>
