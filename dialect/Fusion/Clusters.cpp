@@ -14,6 +14,8 @@ namespace {
 
 /// Halide's compile time grows faster than the number of stages in a pipeline.
 constexpr size_t maxStages = 48;
+/// Trying every earlier stage would take cubic time.
+constexpr size_t mostPartners = 48;
 constexpr unsigned longestRecomputedChain = 2;
 
 bool hasOnlyCheapOps(Operation *stage) {
@@ -108,7 +110,7 @@ private:
           continue;
         // Merges of tiles are too small to deserve a launch each.
         SmallVector<Operation *> &alike = readers[mergesTiles ? Value() : access.array];
-        for (Operation *earlier : alike)
+        for (Operation *earlier : ArrayRef(alike).take_back(mostPartners))
           tryMerge(*owner.at(earlier), *owner.at(stage));
         alike.push_back(stage);
       }
@@ -120,7 +122,7 @@ private:
     for (Operation *stage : stages) {
       if (owner.at(stage)->kind != KernelKind::Whole)
         continue;
-      if (llvm::none_of(earlier,
+      if (llvm::none_of(earlier.getArrayRef().take_back(mostPartners),
                         [&](Cluster *other) { return tryMerge(*other, *owner.at(stage)); }))
         earlier.insert(owner.at(stage));
     }
