@@ -101,7 +101,7 @@ Module lowerForGpu(ir::KernelOp kernel, const Variant &variant) {
 Pipeline pipelineOf(Tile &tile) {
   scheduleTile(tile);
   Pipeline pipeline(tile.outputs());
-  addCpuPasses(pipeline, tile.scratch());
+  addCpuPasses(pipeline, tile.scratch(), tile.isTuned());
   return pipeline;
 }
 

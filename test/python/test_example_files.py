@@ -70,14 +70,14 @@ def read(folder, features, labels=None, status=0):
 
 
 def as_json_lines(x):
-    return "".join(json.dumps({"a": a, "b": b, "label": "cat"}) + "\n" for a, b in x)
+    return "".join(json.dumps({"a": a, "b": b, "y": n % 2}) + "\n" for n, (a, b) in enumerate(x))
 
 
 def test_long_tables(folder):
     """Plain columns are read in runs of rows, and one odd cell changes only its own column's way."""
     x = [[row / 8, -row] for row in range(20_000)]
     np.testing.assert_array_equal(read(folder, as_json_lines(x))["x"], x)
-    rows = [f"{a};{b};cat\n" for a, b in x]
+    rows = [f"{a};{b};{b % 2}\n" for a, b in x]
     rows[-4] = rows[-4].replace(".", ",")
     np.testing.assert_array_equal(read(folder, "a;b;label\n" + "".join(rows))["x"], x)
 

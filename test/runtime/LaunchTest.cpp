@@ -61,12 +61,13 @@ void checkRandomGrid(Call &call, std::mt19937 &random) {
 
   std::vector<int> values(static_cast<std::size_t>(rows) * columns);
   std::ranges::generate(values, [&] { return size(random); });
-  std::vector<int> sums(static_cast<std::size_t>(rowTiles) * ((columns - 1) / grid.tile[1] + 1));
+  const int columnTiles = (columns - 1) / grid.tile[1] + 1;
+  std::vector<int> sums(static_cast<std::size_t>(rowTiles) * columnTiles);
   call.fill(0, values, {rows, columns});
   call.fill(1, std::vector<int>(values.size()), {rows, columns});
   call.fill(2, sums);
   for (int index = 0; index < rows * columns; ++index)
-    sums[index / columns / grid.tile[0] + index % columns / grid.tile[1] * rowTiles] +=
+    sums[index / columns / grid.tile[0] * columnTiles + index % columns / grid.tile[1]] +=
         values[index];
 
   const Body add = [&](const TileCall &tile) {

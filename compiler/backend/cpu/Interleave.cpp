@@ -251,9 +251,9 @@ class Interleave : public IRMutator {
   }
 
   [[nodiscard]] int turnsAtOnce(const Turn &turn, std::optional<int64_t> extent) const {
-    // A few steps are worth repeating for the loop's own cost, where the loop runs often.
-    bool isWorthIt =
-        turn.depth() >= longChain || (isNested && (turn.isRunningSum() || turn.size() <= fewSteps));
+    // A few steps are worth repeating for the loop's own cost, if no second loop need follow.
+    bool isWorthIt = turn.depth() >= longChain ||
+                     (isNested && (turn.isRunningSum() || (extent && turn.size() <= fewSteps)));
     int most = static_cast<int>(std::min<size_t>(mostSteps / (turn.size() + 1), usualTurns + 1));
     if (!isWorthIt || most < 2)
       return 1;

@@ -195,13 +195,14 @@ private:
 
 } // namespace
 
-void addCpuPasses(Pipeline &pipeline, const Expr &scratch) {
+void addCpuPasses(Pipeline &pipeline, const Expr &scratch, bool interleaves) {
   // The pipeline takes ownership.
   pipeline.add_custom_lowering_pass(new ForgetAlignment(pipeline.outputs()));
   pipeline.add_custom_lowering_pass(new ReduceByHalves);
   pipeline.add_custom_lowering_pass(new CallTranspose);
   pipeline.add_custom_lowering_pass(new SplitMaskedStores);
-  pipeline.add_custom_lowering_pass(interleavingPass().release());
+  if (interleaves)
+    pipeline.add_custom_lowering_pass(interleavingPass().release());
   pipeline.add_custom_lowering_pass(new UseScratch(scratch));
 }
 

@@ -7,7 +7,7 @@
 namespace winnow::backend {
 
 /// `scratch` is the handle that the pipeline passes to `winnow_scratch`.
-void addCpuPasses(Halide::Pipeline &pipeline, const Halide::Expr &scratch);
+void addCpuPasses(Halide::Pipeline &pipeline, const Halide::Expr &scratch, bool interleaves);
 
 /// Makes the pipeline, whose `inputs` these are, call the function `other` in its place if
 /// `condition` holds.

@@ -25,7 +25,8 @@ Tile::Tile(ir::KernelOp kernel, const Halide::Target &target, bool takesRowsAsSh
       isShort(takesRowsAsShort || ir::hasShortRows(kernel.getKind(), algorithm.stages())) {}
 
 std::optional<Halide::Expr> Tile::rowsTurnOutShort() {
-  if (isShort || !ir::mayHaveShortRows(algorithm.kernel().getKind(), algorithm.stages()))
+  if (isShort || !isTuned() ||
+      !ir::mayHaveShortRows(algorithm.kernel().getKind(), algorithm.stages()))
     return std::nullopt;
   Halide::Expr areShort = Halide::Internal::const_true();
   for (mlir::Operation *stage : algorithm.stages()) {

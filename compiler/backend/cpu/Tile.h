@@ -31,6 +31,8 @@ public:
 
   /// How many of the kernel's widest elements a vector holds.
   [[nodiscard]] int lanes() const { return laneCount; }
+  /// Whether speed is worth more code. The baseline is seldom run, but every library compiles it.
+  [[nodiscard]] bool isTuned() const { return target.has_feature(Halide::Target::AVX2); }
   /// Whether each lane takes one row. Short rows would otherwise leave most lanes empty, so their
   /// tile is transposed on the way in and out.
   [[nodiscard]] bool hasShortRows() const { return isShort; }
