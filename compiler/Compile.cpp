@@ -50,7 +50,8 @@ const std::vector<Stage> &pipeline() {
        {createExploitStructure, canonicalize, cse, createStabilize, canonicalize, cse}},
       {"differentiated",
        {createLowerLosses, createDifferentiate, canonicalize, cse, createSkipDroppedRows,
-        createFactorRows, canonicalize, cse, createCheapenChecks, canonicalize, cse}},
+        createFactorRows, canonicalize, cse, createCheapenChecks, createShareExponentials,
+        canonicalize, cse}},
       // Checks are hoisted while they are still single ops.
       {"loops",
        {createLowerTraining, mlir::arith::createIntRangeOptimizationsPass, canonicalize,

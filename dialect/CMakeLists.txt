@@ -33,6 +33,7 @@ add_library(winnow_dialect STATIC
   Support/Masks.cpp
   Support/Products.cpp
   Support/Scalars.cpp
+  Support/Softmax.cpp
   Support/Stages.cpp
   Support/Terms.cpp
   Transforms/AccumulateScatters.cpp
@@ -42,6 +43,7 @@ add_library(winnow_dialect STATIC
   Transforms/FactorRows.cpp
   Transforms/HoistInvariants.cpp
   Transforms/OrientGathers.cpp
+  Transforms/ShareExponentials.cpp
   Transforms/SkipDroppedRows.cpp
   Transforms/Stabilize.cpp)
 add_dependencies(winnow_dialect winnow_dialect_tables)

@@ -64,6 +64,15 @@ def CheapenChecks : Winnow_FunctionPass<"cheapen-checks"> {
   }];
 }
 
+def ShareExponentials : Winnow_FunctionPass<"share-exponentials"> {
+  let summary = "Takes a softmax's exponentials for those of a sum that weighs it";
+  let description = [{
+    Such a sum has a shift of its own, in case the largest logit has no weight. In the rows where
+    that is 0, its exponentials are already known. It leaves short rows and GPU programs alone,
+    since a row there cannot branch by itself.
+  }];
+}
+
 def LowerTraining : Winnow_FunctionPass<"lower-training"> {
   let summary = "Turns training and schedules into loops and runtime calls";
   let dependentDialects = ["::mlir::scf::SCFDialect"];

@@ -11,7 +11,6 @@ using namespace mlir;
 namespace winnow::ir {
 namespace {
 
-constexpr double longestShortRow = 16;
 /// A few arrays of this many elements fit in a core's first cache, or in a block's shared memory.
 constexpr int32_t tileElements = 4096;
 constexpr int32_t cpuRowMultiple = 16;

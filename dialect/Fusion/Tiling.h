@@ -6,6 +6,8 @@
 
 namespace winnow::ir {
 
+inline constexpr double longestShortRow = 16;
+
 /// Whether a kernel has matrices, and only ones whose rows are too short to fill a vector or a
 /// warp.
 bool hasShortRows(KernelKind kind, llvm::ArrayRef<mlir::Operation *> stages);

@@ -1,5 +1,6 @@
 #include "dialect/Passes.h"
 #include "dialect/Support/Masks.h"
+#include "dialect/Support/Softmax.h"
 
 using namespace mlir;
 
@@ -22,13 +23,12 @@ public:
     Node node = terms.open(sum);
     if (!node.isSum() || node.axes.size() != 2 || node.result.axes != Axes{node.axes[0]})
       return;
-    std::optional<Node> exponential = match(node.inputs[0], Fn::Exp);
-    std::optional<Node> shifted =
-        exponential ? match(exponential->inputs[0], Fn::Sub) : std::nullopt;
-    if (!shifted || shifted->inputs[0].axes != node.axes ||
-        !isPeakOf(shifted->inputs[1], shifted->inputs[0]))
+    std::optional<Node> exponential = openAs(terms, node.inputs[0], Fn::Exp);
+    std::optional<Term> logits =
+        exponential ? logitsBehind(terms, exponential->inputs[0]) : std::nullopt;
+    if (!logits || logits->axes != node.axes)
       return;
-    totals.try_emplace(shifted->inputs[0].value, sum);
+    totals.try_emplace(logits->value, sum);
     fractions.insert(node.inputs[0].value);
   }
 
@@ -38,11 +38,11 @@ public:
     if (node.axes.size() != 2)
       return;
     ArrayRef<Term> message = ArrayRef(node.inputs).drop_front();
-    std::optional<Node> less = match(node.inputs[0], Fn::Lt);
+    std::optional<Node> less = openAs(terms, node.inputs[0], Fn::Lt);
     if (!less || !less->inputs[1].is(infinity) || less->inputs[0].axes != node.axes ||
         llvm::is_contained(axesOf(message), node.axes[1]))
       return;
-    if (std::optional<Node> magnitude = match(less->inputs[0], Fn::Abs)) {
+    if (std::optional<Node> magnitude = openAs(terms, less->inputs[0], Fn::Abs)) {
       if (std::optional<Term> witness = witnessOf(magnitude->inputs[0], node.axes[1]))
         replace(check, terms.isFinite(*witness), message);
       return;
@@ -53,25 +53,6 @@ public:
   }
 
 private:
-  std::optional<Node> match(const Term &term, Fn fn) {
-    std::optional<Node> node = terms.open(term);
-    return node && node->fn() == fn ? node : std::nullopt;
-  }
-
-  /// Whether `shift` is the largest of each row of `matrix`, brought into the finite range.
-  bool isPeakOf(Term shift, const Term &matrix) {
-    double largest = largestFinite(shift.element());
-    for (auto [fn, limit] : {std::pair(Fn::Min, largest), std::pair(Fn::Max, -largest)}) {
-      std::optional<Node> clamp = match(shift, fn);
-      if (!clamp || !clamp->inputs[1].is(limit))
-        return false;
-      shift = clamp->inputs[0];
-    }
-    auto peak = shift.value.getDefiningOp<ReduceOp>();
-    return peak && peak.getKind() == Reduction::Max && peak.getSubscripts() == "ij->i" &&
-           peak.getInputs().front() == matrix.value && shift.axes.front() == matrix.axes.front();
-  }
-
   /// A value for each row that is finite just when all of `term` is, along `columns`. Under a mask
   /// it must hold for any one column, which a second mask would spoil.
   std::optional<Term> witnessOf(const Term &term, Axis columns, unsigned depth = 0,

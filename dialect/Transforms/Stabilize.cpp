@@ -149,10 +149,12 @@ private:
   /// The value of `x` divided by exp(shift).
   Term shifted(const Scaled &x, const Term &shift, bool ignoredZeros) {
     Term exponent = terms.sub(x.exponent, shift);
-    // Beside a zero mantissa the exponent may exceed the shift, and 0 * inf would be NaN.
-    if (ignoredZeros && constantValue(x.mantissa.value).value_or(0) == 0)
-      exponent = terms.map(
-          Fn::Min, {exponent, terms.like(shift, std::log(largestFinite(shift.element())) / 2)});
+    // Beside a zero mantissa the exponent may exceed the shift, and 0 * inf would be NaN. That zero
+    // also ends the exponent's gradient, which therefore need not know of the limit.
+    if (ignoredZeros && constantValue(x.mantissa.value).value_or(0) == 0) {
+      Term limit = terms.like(shift, std::log(largestFinite(shift.element())) / 2);
+      exponent = terms.map(Fn::Surrogate, {terms.map(Fn::Min, {exponent, limit}), exponent});
+    }
     return terms.mul(x.mantissa, terms.map(Fn::Exp, exponent));
   }
 

@@ -62,7 +62,8 @@ def contests(folder, wanted):
         for space in SPACES:
             if not wanted(name := f"distance_model, {space}, {items:,} items"):
                 continue
-            compile_library(SPEC, folder)
+            if not (folder / "libkernels.so").exists():
+                compile_library(SPEC, folder)
             drawn, more = simulate(space, items)
             truth, votes, *more = map(narrow, (drawn.truth, drawn.votes, *more))
             np.savez(problem := folder / f"{space}{items}.npz", truth, votes, *more)

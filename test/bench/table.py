@@ -48,7 +48,7 @@ def cells(outcome):
         name
         + f" {ours.figures.get(name, '')}".rstrip()
         + f" ({others.get(name)})" * (name in others)
-        for name in ours.figures | others
+        for name in ours.figures or others
     )
     floor = ratio(ours.seconds / outcome.floor) if outcome.floor else ""
     contest = outcome.contest

@@ -20,6 +20,10 @@ class Reads : public IRGraphVisitor {
 public:
   explicit Reads(const Expr &expression) { expression.accept(this); }
 
+  [[nodiscard]] bool usesAny(const std::set<std::string> &names) const {
+    return std::ranges::any_of(variables, [&](const auto &name) { return names.contains(name); });
+  }
+
   std::set<std::string> variables;
   std::set<std::string> buffers;
 
@@ -39,6 +43,8 @@ struct Step {
   bool varies = false;    ///< From turn to turn.
   bool isCarried = false; ///< It reads what earlier turns may have stored.
   int depth = 0;          ///< The longest chain of steps that ends here.
+
+  [[nodiscard]] Expr result() const { return Variable::make(value.type(), name); }
 };
 
 /// One turn of a loop, with a name for each operation on a vector of floats.
@@ -48,7 +54,7 @@ public:
     Turn turn(loop->name);
     if (!turn.take(loop->body) || !turn.store.defined())
       return std::nullopt;
-    turn.classify();
+    turn.findRunningSum(turn.classify());
     return turn;
   }
 
@@ -60,7 +66,7 @@ public:
 
   /// `count` turns, from the one at `first`.
   [[nodiscard]] Stmt together(const Expr &first, int count) const {
-    std::vector<std::map<std::string, Expr>> names(count);
+    Names names(count);
     for (int turn = 0; turn < count; ++turn)
       names[turn][variable] = first + turn;
     Lets shared;
@@ -113,8 +119,7 @@ private:
   Expr bind(const Expr &value) {
     if (value.as<Variable>() != nullptr || is_const(value))
       return value;
-    steps.push_back({.name = unique_name('s'), .value = value});
-    return Variable::make(value.type(), steps.back().name);
+    return steps.emplace_back(Step{.name = unique_name('s'), .value = value}).result();
   }
 
   using IRMutator::mutate;
@@ -143,38 +148,41 @@ private:
     return body;
   }
 
-  void classify() {
-    const auto *written = store.as<Store>();
+  /// Gives the names of what varies from turn to turn.
+  std::set<std::string> classify() {
     std::map<std::string, const Step *> byName;
+    std::set<std::string> varying{variable};
     for (Step &step : steps) {
       Reads reads(step.value);
-      step.isCarried = reads.buffers.contains(written->name);
-      step.varies = step.isCarried || reads.variables.contains(variable);
+      step.isCarried = reads.buffers.contains(store.as<Store>()->name);
+      step.varies = step.isCarried || reads.usesAny(varying);
       for (const std::string &name : reads.variables) {
-        if (!byName.contains(name))
-          continue;
-        step.varies |= byName[name]->varies;
-        step.isCarried |= byName[name]->isCarried;
-        step.depth = std::max(step.depth, byName[name]->depth);
+        if (auto earlier = byName.find(name); earlier != byName.end()) {
+          step.isCarried |= earlier->second->isCarried;
+          step.depth = std::max(step.depth, earlier->second->depth);
+        }
       }
-      step.depth += step.varies ? 1 : 0;
+      if (step.varies) {
+        ++step.depth;
+        varying.insert(step.name);
+      }
       byName[step.name] = &step;
     }
-    const Call *sum =
-        steps.empty() ? nullptr : Call::as_intrinsic(steps.back().value, {Call::strict_add});
-    auto carried = std::ranges::find_if(steps, &Step::isCarried);
-    if (sum == nullptr || std::ranges::count_if(steps, &Step::isCarried) != 2 ||
-        !equal(written->value, Variable::make(sum->type, steps.back().name)) ||
-        !equal(sum->args[0], Variable::make(sum->type, carried->name)) ||
-        equal(sum->args[0], sum->args[1]))
+    return varying;
+  }
+
+  /// In a running sum only two steps are carried: loading a fixed place, and adding to that.
+  void findRunningSum(const std::set<std::string> &varying) {
+    if (std::ranges::count_if(steps, &Step::isCarried) != 2)
       return;
-    auto varies = [&](const std::string &name) {
-      return name == variable || (byName.contains(name) && byName[name]->varies);
-    };
-    const auto *load = carried->value.as<Load>();
-    if (load != nullptr && equal(load->index, written->index) &&
-        std::ranges::none_of(Reads(written->index).variables, varies)) {
-      total = carried->value;
+    const auto *written = store.as<Store>();
+    const Step &loading = *std::ranges::find_if(steps, &Step::isCarried);
+    const auto *load = loading.value.as<Load>();
+    const Call *sum = Call::as_intrinsic(steps.back().value, {Call::strict_add});
+    if (load != nullptr && sum != nullptr && equal(written->value, steps.back().result()) &&
+        equal(sum->args[0], loading.result()) && !equal(sum->args[1], loading.result()) &&
+        equal(load->index, written->index) && !Reads(written->index).usesAny(varying)) {
+      total = loading.value;
       addend = sum->args[1];
     }
   }
@@ -222,9 +230,9 @@ class Interleave : public IRMutator {
   using IRMutator::visit;
 
   Stmt visit(const LetStmt *op) override {
-    ScopedBinding bounded(op->value.type() == Int(32), bounds, op->name,
-                          op->value.type() == Int(32) ? constant_integer_bounds(op->value, bounds)
-                                                      : ConstantInterval());
+    if (op->value.type() != Int(32))
+      return IRMutator::visit(op);
+    ScopedBinding bounded(bounds, op->name, constant_integer_bounds(op->value, bounds));
     return IRMutator::visit(op);
   }
 

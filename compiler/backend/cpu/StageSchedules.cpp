@@ -62,9 +62,19 @@ private:
     return all;
   }
 
-  /// Where a condition on the row alone, such as that it was dropped, spares an inlined stage.
-  void branchAroundInlined(GenericOp stage, const Vars &vars) {
-    for (auto [producer, value] : inlinedInto(stage)) {
+  /// Where a condition on the row alone spares an exponential or an inlined stage, as in a row that
+  /// was dropped.
+  void branchAroundCostlyWork(GenericOp stage) {
+    if (algorithm.kernel().getKind() != ir::KernelKind::Rows || tile.hasShortRows() ||
+        stage.getNumLoops() != 2 || ir::innermostLoop(stage) != 1)
+      return;
+    llvm::SmallVector<mlir::Value> costly;
+    for (auto [producer, element] : inlinedInto(stage))
+      costly.push_back(element);
+    for (auto exponential : stage.getBody()->getOps<mlir::math::ExpOp>())
+      costly.push_back(exponential);
+    Vars vars = makeVars(2);
+    for (mlir::Value value : costly) {
       while (value.hasOneUse() && value != ir::elementOf(stage)) {
         value = value.user_begin()->getResult(0);
         auto choice = value.getDefiningOp<mlir::arith::SelectOp>();
@@ -82,6 +92,7 @@ private:
     if (auto scan = llvm::dyn_cast<ir::ScanOp>(stage))
       return defineScan(scan);
     auto generic = llvm::cast<GenericOp>(stage);
+    branchAroundCostlyWork(generic);
     if (std::optional<ir::Factors> factors = ir::factorsOfProduct(stage))
       return scheduleProduct(tile, generic, *factors);
     if (std::optional<ir::Reduction> kind = ir::reductionOf(generic))
@@ -114,7 +125,6 @@ private:
 
   Func defineMap(GenericOp stage) {
     Vars vars = makeVars(stage.getNumLoops());
-    branchAroundInlined(stage, vars);
     Exprs loops = asExprs(vars);
     std::optional<Algorithm::Overrun> overrun;
     if (hasRowInEachLane(stage))
