@@ -36,12 +36,11 @@ def contests(folder, wanted):
         if not program.exists():
             winnow("build", EXAMPLES / "shards/label_model.wn", "-o", program)
             write_problem(folder, SHARD_ROWS, SOURCES, 2)
-        shutil.rmtree(folder / "shards", ignore_errors=True)
-        (folder / "shards").mkdir()
+        (copies := folder / f"{shards}-shards").mkdir(exist_ok=True)
         for number in range(shards):
-            shutil.copy(folder / "votes.npy", folder / f"shards/{number}.npy")
+            shutil.copy(folder / "votes.npy", copies / f"{number}.npy")
         os.sync()
         command = [*MPIRUN, f"{processes}"] * (processes > 1) + [program]
-        ours = job("streams.measure", *command, *flags(votes=folder / "shards", out=folder / "out"))
+        ours = job("streams.measure", *command, *flags(votes=copies, out=folder / "out"))
         work = Work(read=shards * SHARD_ROWS * SOURCES)
         yield Contest(name, "executable", ours, {}, work, needs_new_process=True)
