@@ -4,7 +4,7 @@
 
 #include <cstdint>
 
-struct halide_buffer_t;
+struct halide_buffer_t; // NOLINT(readability-identifier-naming): Halide names it.
 
 namespace winnow::runtime {
 

@@ -15,12 +15,13 @@ template <typename Call>
 double medianSeconds(Call call, double duration) {
   using Clock = std::chrono::steady_clock;
   std::vector<double> samples;
-  for (double total = 0; total < duration; total += samples.back()) {
+  double total = 0;
+  while (total < duration) {
     const Clock::time_point start = Clock::now();
     call();
-    samples.push_back(std::chrono::duration<double>(Clock::now() - start).count());
+    total += samples.emplace_back(std::chrono::duration<double>(Clock::now() - start).count());
   }
-  std::sort(samples.begin(), samples.end());
+  std::ranges::sort(samples);
   return samples[samples.size() / 2];
 }
 

@@ -1,4 +1,4 @@
-"""A contest times one job with Winnow and with its peers, and says what it cannot take less than."""
+"""A contest times one job with Winnow and with its peers, and finds its floor."""
 
 import importlib
 import multiprocessing

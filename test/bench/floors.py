@@ -17,7 +17,8 @@ MOST_BYTES = 1 << 30
 @cache
 def probes():
     with tempfile.TemporaryDirectory() as folder:
-        options = ["-shared", "-fPIC", "-O2", "-march=native", "-fopenmp", "-o", "floors.so"]
+        options = ["-std=c++20", "-shared", "-fPIC", "-O2", "-march=native", "-fopenmp"]
+        options += ["-o", "floors.so"]
         execute("c++", *options, Path(__file__).with_name("Floors.cpp"), cwd=folder)
         library = ctypes.CDLL(f"{folder}/floors.so")
     library.secondsToMove.argtypes = [ctypes.c_void_p, ctypes.c_size_t] * 2 + [ctypes.c_int]

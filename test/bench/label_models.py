@@ -10,7 +10,7 @@ from timing import Measurement, median_seconds, seconds_and_memory
 SPEC = Path(__file__).with_suffix(".wn")
 FROM_NPY, FROM_CSV = "label_model.wn, NPY to CSV", "label_model.wn, long CSV to CSV"
 
-# Rows, sources and classes; the share of rows that a source votes on; the peer; and Winnow's models.
+# Rows, sources and classes; the share of rows that a source votes on; the peer; Winnow's models.
 PROBLEMS = [
     ((1_000_000, 100, 2), 0.3, "Snorkel", ["flying_squid", "snorkel", "label_model", FROM_NPY]),
     ((2000, 10, 3), 0.3, "Snorkel", ["flying_squid", "snorkel", "label_model"]),

@@ -52,7 +52,7 @@ def memory_bytes(field):
 
 
 def seconds_and_memory(call):
-    """Also the peak memory that a call adds to a new process, and its result. A slow one runs once."""
+    """Also the peak memory that a call adds, and its result. A slow call runs only once."""
     Path("/proc/self/clear_refs").write_text("5")  # This forgets the peak so far.
     before, results = memory_bytes("VmRSS"), []
     first = seconds_of(lambda: results.append(call()))

@@ -53,7 +53,7 @@ def timed_kernel(spec):
     (folder / "step.wn").write_text(spec)
     (folder / "driver.cpp").write_text(DRIVER)
     shared = compile_library(folder / "step.wn", folder)
-    options = ["-shared", "-fPIC", "-O2", "-I.", "-o", "driver.so"]
+    options = ["-std=c++20", "-shared", "-fPIC", "-O2", "-I.", "-o", "driver.so"]
     execute("c++", *options, "driver.cpp", shared, cwd=folder)
     driver = ctypes.CDLL(folder / "driver.so")
     kernel = load_kernels(shared).step

@@ -74,7 +74,7 @@ def as_json_lines(x):
 
 
 def test_long_tables(folder):
-    """Plain columns are read in runs of rows, and one odd cell changes only its own column's way."""
+    """Plain columns are read in runs of rows, and a column with an odd cell by itself."""
     x = [[row / 8, -row] for row in range(20_000)]
     np.testing.assert_array_equal(read(folder, as_json_lines(x))["x"], x)
     rows = [f"{a};{b};{b % 2}\n" for a, b in x]
@@ -86,7 +86,8 @@ def test_long_tables(folder):
 def test_a_bad_number_in_a_typed_table_is_located(folder, cell, fault):
     x = [[0.5, 1]] * 700 + [[cell, 1], [0.5, 1]]
     said = read(folder, as_json_lines(x), status=1)
-    assert "row 701, column `a`" in said and fault in said
+    assert "row 701, column `a`" in said
+    assert fault in said
 
 
 @pytest.mark.parametrize(

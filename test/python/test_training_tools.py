@@ -28,6 +28,7 @@ fn stop_early(m) {
   train m on rows for 20 epochs {
     remember  visits = { init: fn(count) = 0, update: fn(old, z, y) = old + 1 }
     remember  seen = average_prediction(0.5)
+    remember  paid = average_loss(momentum: 0.5)
     minimize  cross_entropy
     optimizer sgd(rate: 0)
     batch     10
@@ -79,6 +80,8 @@ RESULTS = {
     "standard": "standardized(skewed).x",
     "visits": "stopped.memory.visits",
     "seen": "stopped.memory.seen",
+    "paid": "stopped.memory.paid",
+    "margins": "normalized_margin(softmax(x), y)",
     "weights": "descended.weights",
     "gain": "descended.gain",
     "learning": "dropped.memory.z",
@@ -122,6 +125,13 @@ def test_training_stops_when_patience_runs_out(computed):
 def test_memories_follow_their_rows_through_shuffles(computed):
     assert_array_equal(computed.visits, 7)
     assert_allclose(computed.seen, (1 - 0.5**7) * np.exp(LOG_P), atol=1e-6)
+    assert_allclose(computed.paid, (0.5**7 - 1) * LOG_P[np.arange(ROWS), Y], atol=1e-6)
+
+
+def test_normalized_margins(computed):
+    is_label = np.arange(CLASSES) == Y[:, None]
+    rival = np.exp(np.where(is_label, -np.inf, LOG_P).max(1))
+    assert_allclose(computed.margins, (1 + np.exp(LOG_P[is_label]) - rival) / 2, atol=1e-6)
 
 
 def test_the_best_epoch_of_a_clipped_and_decayed_descent_is_kept(computed):
