@@ -27,6 +27,7 @@ dependencies:
   - cuda-cudart-dev_linux-64=12.4  # only for cuda.h; drivers are loaded at run time
   - opencl-headers
   - dlpack
+  - libffi
   - eigen
   - openblas
   - openmpi
@@ -43,4 +44,5 @@ dependencies:
   - pip
   - pip:
       - halide==21.0.0
+      - jax==0.6.2  # XLA's headers; what is built with them serves this JAX and later ones
       - nvidia-cuda-nvcc-cu12==12.4.131  # ptxas, for tests; conda-forge's of 12.4 needs an older GCC

@@ -17,7 +17,7 @@ add_executable(winnow LauncherMain.cpp)
 target_link_libraries(winnow PRIVATE winnow_driver)
 
 include(Installation.cmake)
-add_dependencies(winnow winnow-compiler winnow_program winnow_files ${modules})
+add_dependencies(winnow winnow-compiler winnow_program winnow_files winnow_python ${modules})
 
 # Makes winnow_add_kernels available to this build too.
 add_executable(Winnow::winnow ALIAS winnow)

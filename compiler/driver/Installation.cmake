@@ -84,6 +84,7 @@ function(winnow_install_search_path target folder path)
 endfunction()
 
 winnow_install_search_path(winnow bin "$ORIGIN/../lib/winnow/lib")
+winnow_install_search_path(winnow_python share/winnow/python/winnow "$ORIGIN")
 foreach(target IN LISTS modules ITEMS winnow-compiler)
   winnow_install_search_path(${target} lib/winnow "$ORIGIN/lib")
 endforeach()

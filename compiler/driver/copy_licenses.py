@@ -11,6 +11,7 @@ from pathlib import Path
 
 # These are compiled or linked into Winnow's own files, so no file shows that they are there.
 BUILT_IN = {"cli11", "dlpack", "eigen", "libboost-headers", "lld", "nlohmann_json", "xxhash"}
+BUILT_IN |= {"libffi"}  # In the Python package.
 
 
 @dataclass
@@ -66,6 +67,10 @@ def main() -> None:
     text = Path(str(halide.locate_file("halide/share/doc/Halide/LICENSE.txt")))
     copy({Path(text.name): text}, folder / "halide")
     index = [f"halide {halide.version}: MIT, and Apache-2.0 WITH LLVM-exception for its LLVM"]
+    jaxlib = importlib.metadata.distribution("jaxlib")
+    [text] = (Path(file.locate()) for file in jaxlib.files or [] if file.stem == "LICENSE")
+    copy({Path(text.name): text}, folder / "jaxlib")
+    index.append(f"jaxlib {jaxlib.version}: Apache-2.0, for XLA's headers")
 
     for package in packages.values():
         if package.name in BUILT_IN or any(path.name in shipped for path in package.files):

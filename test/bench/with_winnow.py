@@ -57,7 +57,8 @@ def timed_kernel(spec):
     execute("c++", *options, "driver.cpp", shared, cwd=folder)
     driver = ctypes.CDLL(folder / "driver.so")
     kernel = load_kernels(shared).step
-    kernel.plain.function = ctypes.CFUNCTYPE(ctypes.c_int).in_dll(driver, "timedStep")
+    timed = ctypes.c_void_p.in_dll(driver, "timedStep")
+    kernel.plain.function, _ = kernel.runtime.describe(timed, kernel.inputs, kernel.outputs)
     return kernel, ctypes.c_double.in_dll(driver, "seconds")
 
 

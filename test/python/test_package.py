@@ -79,12 +79,11 @@ WRONG_CALLS = {
     "`logits` holds f64, but must hold f32": lambda k: k.step(Z.astype(float), Y, 1),
     "`logits` cannot be used": lambda k: k.step(Z.astype(">f4"), Y, 1),
     "`labels` has an element type other": lambda k: k.step(Z, Y.astype(np.uint8), 1),
+    "must have 2 axes": lambda k: k.step(Z[0], Y, 1),
     "`keep` must be one f32": lambda k: k.step(Z, Y, "half"),
     "`count` must be one i32": lambda k: k.multiples(2.5, 1, False),
-    "does not fit in 32 bits": lambda k: k.multiples(2**32 + 1, 1, False),
-    "`loss` must be an array of f32": lambda k: k.step.bind(
-        [Z, Y, 1], {"loss": np.empty((), "f2")}
-    ),
+    "one i32.*2147483647": lambda k: k.multiples(2**32 + 1, 1, False),
+    "`loss: f32` must be an": lambda k: k.step.bind([Z, Y, 1], {"loss": np.empty((), "f2")})(),
     "`losses` is not an output": lambda k: k.step.bind([Z, Y, 1], {"losses": None}),
     r"`result: f32\[_\]` does not follow": lambda k: k.doubled(Z[0]),
 }

@@ -1,9 +1,9 @@
 """Compiles Winnow specs, and calls their kernels on NumPy, PyTorch and JAX arrays."""
 
-from winnow.abi import View
+from winnow.abi import Parameter, View
 from winnow.compiler import compile, compile_text
 from winnow.errors import ArgumentError, CompileError, DataError, DeviceError, Error
-from winnow.kernel import Call, Kernel, Parameter
+from winnow.kernel import Call, Kernel
 from winnow.label_model import LabelModel
 from winnow.library import Library
 

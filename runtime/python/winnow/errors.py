@@ -19,3 +19,10 @@ class ArgumentError(Error, TypeError):
 
 class DeviceError(Error):
     """There is no usable GPU or driver, or it refused the work."""
+
+
+def failure(status: int, message: bytes) -> Exception:
+    """What a `WinnowStatus` stands for."""
+    kinds = {1: DataError, 2: ArgumentError, 3: MemoryError, 4: DeviceError}
+    kind: type[Exception] = kinds[status]
+    return kind(message.decode(errors="replace"))

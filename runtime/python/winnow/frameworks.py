@@ -1,13 +1,13 @@
 """How the arrays of each framework are lent to a kernel, and made for its outputs."""
 
-import math
 import sys
 from collections.abc import Sequence
+from functools import cache
 from typing import Any
 
 import numpy as np
 
-from winnow.abi import ELEMENTS, Runtime, View
+from winnow.abi import View
 
 # All three frameworks know the types by these names.
 TYPE_NAMES = {
@@ -23,97 +23,63 @@ TYPE_NAMES = {
 class Framework:
     """NumPy, and whatever else has `__dlpack__`."""
 
-    def view(self, runtime: Runtime, array: Any, writable: bool) -> View:
+    def lend(self, array: Any, writable: bool) -> object:
         try:
-            return runtime.view(array.__dlpack__())
+            return array.__dlpack__()
         except BufferError:
             if writable:
                 raise
             # Only the later protocol lends an array that is read-only.
-            return runtime.view(array.__dlpack__(max_version=(1, 0)))
+            return array.__dlpack__(max_version=(1, 0))
 
-    def allocate(self, runtime: Runtime, shape: Sequence[int], element: str) -> tuple[Any, View]:
-        """Memory for an output."""
+    def allocate(self, shape: Sequence[int], element: str) -> tuple[Any, object]:
+        """A new array, and its loan."""
         array = np.empty(shape, TYPE_NAMES[element])
-        return array, runtime.view(array.__dlpack__())
-
-    def adopt(self, written: list[Any]) -> Any:
-        """What `allocate` gave, as the caller gets them once the kernel has run."""
-        return written
+        return array, array.__dlpack__()
 
 
 class Views(Framework):
-    def view(self, runtime: Runtime, array: View, writable: bool) -> View:
-        return array
+    def lend(self, array: View, writable: bool) -> object:
+        return bytes(array)
 
 
 class Torch(Framework):
     def __init__(self) -> None:
         self.torch = sys.modules["torch"]
         self.types = {element: getattr(self.torch, name) for element, name in TYPE_NAMES.items()}
+        self.cpu = self.torch.device("cpu")
 
-    def view(self, runtime: Runtime, array: Any, writable: bool) -> View:
+    def lend(self, array: Any, writable: bool) -> object:
         if array.is_neg():
             raise BufferError("its sign is yet to be applied; call `resolve_neg` first")
         # Unlike `__dlpack__`, this takes a tensor that requires a gradient, and is much faster.
-        return runtime.view(self.torch.to_dlpack(array))
+        return self.torch.to_dlpack(array)
 
-    def allocate(self, runtime: Runtime, shape: Sequence[int], element: str) -> tuple[Any, View]:
-        tensor = self.torch.empty(shape, dtype=self.types[element], device="cpu")
-        return tensor, runtime.view(self.torch.to_dlpack(tensor))
+    def allocate(self, shape: Sequence[int], element: str) -> tuple[Any, object]:
+        tensor = self.torch.empty(size=shape, dtype=self.types[element], device=self.cpu)
+        return tensor, self.torch.to_dlpack(tensor)
 
 
 class Jax(Framework):
-    """Its arrays cannot be written, so an output is made in NumPy's memory and then handed over."""
+    """Its arrays cannot be written, so a kernel that gives them runs as an operation of XLA."""
 
-    ALIGNMENT = 64  # JAX copies memory that has less.
-
-    def __init__(self) -> None:
-        self.jax = sys.modules["jax"]
-        on_cpu = self.jax.sharding.SingleDeviceSharding(self.jax.devices("cpu")[0])
-        # A compiled function takes arrays in five times as fast as `device_put` does.
-        self.take = self.jax.jit(lambda arrays: arrays, out_shardings=on_cpu)
-
-    def view(self, runtime: Runtime, array: Any, writable: bool) -> View:
+    def lend(self, array: Any, writable: bool) -> object:
         if writable:
             raise BufferError("JAX arrays cannot be written")
-        if isinstance(array, self.jax.core.Tracer):
-            raise BufferError("it is being traced, and has no value yet")
-        return super().view(runtime, array, writable)
-
-    def allocate(self, runtime: Runtime, shape: Sequence[int], element: str) -> tuple[Any, View]:
-        dtype = np.dtype(TYPE_NAMES[element])
-        size = math.prod(shape) * dtype.itemsize
-        memory = np.empty(size + self.ALIGNMENT, np.uint8)
-        start = -memory.ctypes.data % self.ALIGNMENT
-        array = memory[start : start + size].view(dtype).reshape(shape)
-        # NumPy cannot lend bfloat16, so that goes as the other type of its size.
-        view = runtime.view((array.view(np.float16) if element == "bf16" else array).__dlpack__())
-        view.type = ELEMENTS.index(element)
-        return array, view
-
-    def adopt(self, written: list[Any]) -> Any:
-        return self.take(written)
+        if isinstance(array, sys.modules["jax"].core.Tracer):
+            raise BufferError("it is being traced, so the kernel's first array must be JAX's")
+        return super().lend(array, writable)
 
 
-NUMPY = Framework()
+NUMPY, JAX = Framework(), Jax()
 
 
-_frameworks: dict[type, Framework] = {}
-
-
-def framework_of(array: Any) -> Framework:
-    kind = type(array)
-    return _frameworks.get(kind) or _frameworks.setdefault(kind, _recognize(kind))
-
-
-def _recognize(kind: type) -> Framework:
+@cache
+def framework_of(kind: type) -> Framework:
     """No framework is imported here: if an array is of one, the caller has done so."""
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
     if issubclass(kind, View):
         return Views()
     if "torch" in packages:
         return Torch()
-    if packages & {"jax", "jaxlib"}:
-        return Jax()
-    return NUMPY
+    return JAX if packages & {"jax", "jaxlib"} else NUMPY

@@ -1,63 +1,36 @@
 """Turns Python's arguments into those of an exported kernel."""
 
-import ctypes
-import operator
+import struct
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from winnow.abi import ELEMENTS, Runtime, View
-from winnow.errors import ArgumentError
-from winnow.frameworks import NUMPY, Framework, framework_of
+from winnow import _native
+from winnow.abi import Parameter, Runtime
+from winnow.errors import ArgumentError, failure
+from winnow.frameworks import JAX, NUMPY, Framework, framework_of
 
+if TYPE_CHECKING:
+    from winnow.xla import Operation
 
-def _int32(number: Any) -> ctypes.c_int32:
-    word = ctypes.c_int32(operator.index(number))
-    if word.value != number:
-        raise OverflowError(f"{number} does not fit in 32 bits")
-    return word
-
-
-SCALARS: dict[str, Callable[[Any], Any]] = {
-    "bool": lambda flag: ctypes.c_int32(bool(flag)),
-    "i32": _int32,
-    "f32": ctypes.c_float,
-    "f64": ctypes.c_double,
+_PACKERS = {
+    element: struct.Struct(code).pack
+    for element, code in {"bool": "=?xxx", "i32": "=i", "f32": "=f", "f64": "=d"}.items()
 }
 
 
-@dataclass(frozen=True)
-class Parameter:
-    """An input or an output of a kernel."""
-
-    name: str
-    element: str
-    shape: Sequence[int | str]  # Numbers, names of sizes, or `_`. Empty for a scalar.
-    is_array: bool  # On a GPU, a scalar output is too.
-
-    def __str__(self) -> str:
-        sizes = f"[{', '.join(map(str, self.shape))}]" if self.shape else ""
-        return f"{self.name}: {self.element}{sizes}"
-
-
-@dataclass
+@dataclass(slots=True)
 class Call:
     """A kernel with its arguments in place. Each call of it reads and writes the same arrays."""
 
-    kernel: "Kernel"
-    words: list[Any]
+    function: object
+    words: tuple[object, ...]
     outputs: dict[str, Any]
-    framework: Framework
 
     def __call__(self) -> None:
-        self.kernel.runtime.check(self.kernel.function(None, *self.words))
-
-    def results(self) -> SimpleNamespace:
-        """Makes the call, and gives the outputs by name, as arrays of the caller's framework."""
-        self()
-        arrays = self.framework.adopt(list(self.outputs.values()))
-        return SimpleNamespace(**dict(zip(self.outputs, arrays, strict=True)))
+        if fault := _native.call(self.function, self.words):
+            raise failure(*fault)
 
 
 class Kernel:
@@ -65,12 +38,16 @@ class Kernel:
 
     def __init__(self, runtime: Runtime, description: Mapping[str, Any]) -> None:
         self.runtime = runtime
-        self.function: Callable[..., int] = runtime.shared[description["symbol"]]
         self.name: str = description["name"]
         self.inputs = [Parameter(**fields) for fields in description["inputs"]]
         self.outputs = [Parameter(**fields) for fields in description["outputs"]]
         self.defaults = {self.inputs[-1].name: 1} if description["minimizes"] else {}
         self.__doc__ = description["comment"]
+        entry = runtime.shared[description["symbol"]]
+        self.function, self.address = runtime.describe(entry, self.inputs, self.outputs)
+        self._first_array = next((i for i, x in enumerate(self.inputs) if x.is_array), None)
+        self._sources = _sources_of_sizes(self.inputs)
+        self._operations: dict[tuple[str, ...], Operation] = {}
 
     def __repr__(self) -> str:
         inputs, outputs = (", ".join(map(str, side)) for side in (self.inputs, self.outputs))
@@ -78,10 +55,12 @@ class Kernel:
 
     def __call__(self, /, *arguments: Any, **named: Any) -> SimpleNamespace:
         """Gives the outputs by name, in the framework of the first array among the arguments."""
-        return self.bind(self.in_order(arguments, named)).results()
+        return SimpleNamespace(**self.evaluate(self.in_order(arguments, named)))
 
-    def in_order(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> list[Any]:
+    def in_order(self, arguments: Sequence[Any], named: Mapping[str, Any]) -> Sequence[Any]:
         """A value for each input."""
+        if not named and len(arguments) + len(self.defaults) == len(self.inputs):
+            return (*arguments, *self.defaults.values())
         rest = [parameter.name for parameter in self.inputs[len(arguments) :]]
         values = {**self.defaults, **named}
         if len(arguments) > len(self.inputs):
@@ -94,6 +73,16 @@ class Kernel:
         except KeyError as missing:
             raise ArgumentError(f"`{missing.args[0]}` is missing, in a call of {self}") from None
 
+    def evaluate(self, arguments: Sequence[Any], skipped: tuple[str, ...] = ()) -> dict[str, Any]:
+        """The outputs that are not `skipped`, from a value for each input."""
+        if self._framework(arguments) is JAX:
+            return (self._operations.get(skipped) or self._new_operation(skipped))(arguments)
+        call = self.bind(arguments, dict.fromkeys(skipped))
+        call()
+        for name in skipped:
+            del call.outputs[name]
+        return call.outputs
+
     def bind(
         self,
         arguments: Sequence[Any],
@@ -104,81 +93,75 @@ class Kernel:
         otherwise to a new array, which `allocate` may make from the output and its shape."""
         if len(arguments) != len(self.inputs):
             arguments = self.in_order(arguments, {})
-        words: list[Any] = [None] * len(arguments)
-        sizes: dict[int | str, int] = {}
-        framework = NUMPY
-        # Backwards, so that the first array has the last word on the sizes and the framework.
-        for position in range(len(arguments) - 1, -1, -1):
-            parameter, argument = self.inputs[position], arguments[position]
-            if parameter.is_array:
-                framework = framework_of(argument)
-                view = self._view(parameter, argument, writable=False)
-                sizes.update(zip(parameter.shape, view.shape[:], strict=False))
-                words[position] = ctypes.byref(view)
-            else:
-                words[position] = word = _scalar(parameter, argument)
-                sizes.setdefault(parameter.name, word.value)
-
-        arrays = dict(outputs or {})
-        for parameter in self.outputs:
-            if allocate and parameter.name not in arrays:
-                arrays[parameter.name] = allocate(parameter, _shape(parameter, sizes))
-            if parameter.name not in arrays:
-                shape = _shape(parameter, sizes)
-                arrays[parameter.name], view = framework.allocate(
-                    self.runtime, shape, parameter.element
-                )
-                words.append(ctypes.byref(view) if parameter.is_array else _address(view))
-            else:
-                words.append(self._destination(parameter, arrays[parameter.name]))
+        words = list(map(word_for, self.inputs, arguments))
+        framework = self._framework(arguments)
+        arrays = dict(outputs) if outputs else {}
+        for output in self.outputs:
+            if allocate and output.name not in arrays:
+                arrays[output.name] = allocate(output, self.shape_of(output, arguments))
+            if output.name not in arrays:
+                shape = self.shape_of(output, arguments)
+                arrays[output.name], word = framework.allocate(shape, output.element)
+            elif (word := arrays[output.name]) is not None:
+                word = word_for(output, word, is_output=True)
+            words.append(word)
         if len(arrays) > len(self.outputs):
-            unknown = arrays.keys() - {parameter.name for parameter in self.outputs}
+            unknown = arrays.keys() - {output.name for output in self.outputs}
             raise ArgumentError(f"`{min(unknown)}` is not an output of {self}")
-        return Call(self, words, arrays, framework)
+        return Call(self.function, tuple(words), arrays)
 
-    def _view(self, parameter: Parameter, array: Any, writable: bool) -> View:
+    def shape_of(self, output: Parameter, arguments: Sequence[Any]) -> list[int]:
+        """Where an argument is unfit it is only a guess, since the kernel says best what is wrong."""
+        shape = []
+        for size in output.shape:
+            if isinstance(size, int):
+                shape.append(size)
+            elif source := self._sources.get(size):
+                argument, axis = arguments[source[0]], source[1]
+                if axis is None:
+                    shape.append(max(int(argument), 0))
+                else:
+                    shape.append(given[axis] if axis < len(given := argument.shape) else 0)
+            else:
+                raise ArgumentError(
+                    f"the size of `{output}` does not follow from the arguments; "
+                    "state it in the spec, or give `bind` an array for it"
+                )
+        return shape
+
+    def _framework(self, arguments: Sequence[Any]) -> Framework:
+        first = self._first_array
+        return NUMPY if first is None else framework_of(type(arguments[first]))
+
+    def _new_operation(self, skipped: tuple[str, ...]) -> "Operation":
+        from winnow.xla import Operation  # It imports JAX.
+
+        return self._operations.setdefault(skipped, Operation(self, skipped))
+
+
+def _sources_of_sizes(inputs: Sequence[Parameter]) -> dict[int | str, tuple[int, int | None]]:
+    """The position and the axis of the first array that has each size, or else of a number."""
+    sources: dict[int | str, tuple[int, int | None]] = {}
+    for position, parameter in reversed([*enumerate(inputs)]):
+        if not parameter.is_array:
+            sources.setdefault(parameter.name, (position, None))
+        sources |= {size: (position, i) for i, size in enumerate(parameter.shape) if size != "_"}
+    return sources
+
+
+def word_for(parameter: Parameter, value: Any, is_output: bool = False) -> object:
+    """The value as `_native.call` takes it."""
+    if not (parameter.is_array or is_output):
         try:
-            return framework_of(array).view(self.runtime, array, writable)
-        except AttributeError:
-            kind = type(array).__name__
-            raise ArgumentError(f"`{parameter.name}` must be an array, not {kind}") from None
-        except (BufferError, RuntimeError) as error:
-            raise ArgumentError(f"`{parameter.name}` cannot be used: {error}") from None
-
-    def _destination(self, parameter: Parameter, array: Any) -> Any:
-        if array is None:
-            return None
-        view = self._view(parameter, array, writable=True)
-        if parameter.is_array:
-            return ctypes.byref(view)
-        # The kernel gets a bare address, so it cannot check this itself.
-        if (view.rank, ELEMENTS[view.type], view.device) != (0, parameter.element, 0):
+            return _PACKERS[parameter.element](value)
+        except (struct.error, TypeError, ValueError, OverflowError, RuntimeError) as error:
             raise ArgumentError(
-                f"`{parameter.name}` must be an array of {parameter.element} with no axes"
-            )
-        return _address(view)
-
-
-def _scalar(parameter: Parameter, number: Any) -> Any:
+                f"`{parameter.name}` must be one {parameter.element}: {error}"
+            ) from None
     try:
-        return SCALARS[parameter.element](number)
-    except (TypeError, ValueError, OverflowError) as error:
-        raise ArgumentError(
-            f"`{parameter.name}` must be one {parameter.element}: {error}"
-        ) from None
-
-
-def _address(view: View) -> ctypes.c_void_p:
-    address = ctypes.c_void_p(view.data)
-    address.view = view  # type: ignore[attr-defined]  # This keeps the memory alive.
-    return address
-
-
-def _shape(output: Parameter, sizes: Mapping[int | str, int]) -> list[int]:
-    if "_" in output.shape:
-        raise ArgumentError(
-            f"the size of `{output}` does not follow from the arguments; "
-            "state it in the spec, or give `bind` an array for it"
-        )
-    # The kernel has more to say about a negative size than an allocator does.
-    return [size if isinstance(size, int) else max(sizes[size], 0) for size in output.shape]
+        return framework_of(type(value)).lend(value, is_output)
+    except AttributeError:
+        kind = type(value).__name__
+        raise ArgumentError(f"`{parameter.name}` must be an array, not {kind}") from None
+    except (BufferError, RuntimeError) as error:
+        raise ArgumentError(f"`{parameter.name}` cannot be used: {error}") from None

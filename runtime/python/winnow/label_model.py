@@ -45,5 +45,4 @@ class LabelModel:
         if not hasattr(self, "evidence"):
             raise Error("the label model has not been fitted; call `fit` first")
         arguments = [votes, self.balance, self.evidence]
-        call = _kernels(self.method).predict.bind(arguments, {unwanted: None})
-        return getattr(call.results(), wanted)
+        return _kernels(self.method).predict.evaluate(arguments, (unwanted,))[wanted]

@@ -1,7 +1,7 @@
-"""The Python package on PyTorch's and JAX's arrays. The toolchain has neither, so these run with
+"""The Python package on PyTorch's tensors. The toolchain has no PyTorch, so these run with
 `build/peers/bin/python -m pytest`, once `./dev bench` has made that environment."""
 
-import numpy as np
+import jax
 import pytest
 import reference
 import winnow
@@ -10,15 +10,7 @@ from problems import batch
 from toolchain import SPECS
 
 torch = pytest.importorskip("torch")
-jax = pytest.importorskip("jax")
 Loss = pytest.importorskip("winnow.torch").Loss
-
-SPEC = """
-export kernel pair(a: f64[N, K], b: f64[N, K], y: class[N]) { minimize jocor() }
-export kernel soft(z: f32[N, K], y: f32[N, K], scale: f32) { minimize scale * cross_entropy }
-export kernel half(z: f16[N, K], y: class[N]) { minimize gce(q: 0.7) }
-export kernel brain(z: bf16[N, K], y: class[N]) { minimize gce(q: 0.7) }
-"""
 
 
 @pytest.fixture(scope="module")
@@ -28,7 +20,7 @@ def step():
 
 @pytest.fixture(scope="module")
 def kernels():
-    return winnow.compile_text(SPEC)
+    return winnow.compile(SPECS / "package_losses.wn")
 
 
 def gce(z, y):
@@ -41,22 +33,20 @@ def tensors(random):
     return torch.tensor(z, requires_grad=True), torch.tensor(y, dtype=torch.int64)
 
 
-@pytest.mark.parametrize("convert", [torch.tensor, jax.numpy.array], ids=["torch", "jax"])
-def test_outputs_are_in_the_framework_of_the_first_array(step, random, convert):
+def test_outputs_are_in_the_framework_of_the_first_array(step, random):
     z, y = batch(random, 40, 7)
-    actual = step(convert(z), y, convert(1.0))
-    assert {type(x) for x in vars(actual).values()} == {type(convert(z))}
+    actual = step(torch.tensor(z), y, torch.tensor(1.0))
+    assert {type(x) for x in vars(actual).values()} == {torch.Tensor}
     assert actual.kept.all()
     assert_allclose(actual.gradient, reference.minimize(reference.gce, z, y, 0.7).gradient, 0, 1e-7)
 
 
 def test_nothing_is_copied(step, tensors):
     z, y = tensors
-    assert step.bind([z, y, 1]).words[0]._obj.data == z.data_ptr()
-    array = jax.numpy.array(z.detach().numpy())
-    call = step.bind([array, y, 1])
-    assert call.words[0]._obj.data == array.unsafe_buffer_pointer()
-    assert call.results().gradient.unsafe_buffer_pointer() == call.outputs["gradient"].ctypes.data
+    call = step.bind([z, y, 1])
+    z.detach().zero_()
+    call()
+    torch.testing.assert_close(call.outputs["loss"], gce(z, y).mean())
 
 
 def test_a_label_model_takes_and_gives_either_kind(random):
@@ -68,23 +58,12 @@ def test_a_label_model_takes_and_gives_either_kind(random):
     assert_allclose(labels, (votes == 1).sum(1) > (votes == 0).sum(1))
 
 
-def test_what_jax_cannot_lend(step, random):
-    z, y = map(jax.numpy.array, batch(random, 40, 7))
-    with pytest.raises(winnow.ArgumentError, match="cannot be written"):
-        step.bind([z, y, 1], {"gradient": z})
-    with pytest.raises(winnow.ArgumentError, match="being traced"):
-        jax.jit(lambda z: step(z, y, 1).loss)(z)
-
-
 def test_bfloat16(kernels, random):
     z, y = batch(random, 40, 7)
     expected = reference.minimize(reference.gce, z, y, 0.7).gradient
     assert_allclose(
         kernels.brain(torch.tensor(z).bfloat16(), y).gradient.float(), expected, 0, 3e-4
     )
-    from_jax = kernels.brain(jax.numpy.array(z, "bfloat16"), y).gradient
-    assert from_jax.dtype == "bfloat16"
-    assert_allclose(np.asarray(from_jax, float), expected, 0, 3e-4)
 
 
 @pytest.mark.parametrize("weight", [1, -0.25])
@@ -116,7 +95,7 @@ def test_a_loss_scale_keeps_small_gradients_of_16_bits(kernels, random):
 
 
 def test_a_gradient_is_never_silently_lost_or_stale(kernels, tensors):
-    z, _ = tensors
+    z, y = tensors
     loss, soft = Loss(kernels.soft), z.softmax(1)
     with pytest.raises(winnow.ArgumentError, match="`y` requires a gradient"):
         loss(z, soft, scale=1)
@@ -125,7 +104,10 @@ def test_a_gradient_is_never_silently_lost_or_stale(kernels, tensors):
     torch.testing.assert_close(z.grad, 3 * (z.softmax(1) - soft) / len(z))
     with pytest.raises(winnow.ArgumentError, match="no second derivative"):
         torch.autograd.grad(loss(z, soft, scale=1), z, create_graph=True)
-    value = loss(z, soft, scale=1)
+    value = loss(z, soft, scale=3)
     soft.zero_()
+    torch.testing.assert_close(*torch.autograd.grad(value, z), z.grad)
+    value = Loss(kernels.half)(z.half(), y)
+    y.zero_()
     with pytest.raises(RuntimeError, match="modified by an inplace operation"):
         value.backward()
