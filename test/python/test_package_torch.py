@@ -2,6 +2,7 @@
 `build/peers/bin/python -m pytest`, once `./dev bench` has made that environment."""
 
 import jax
+import numpy as np
 import pytest
 import reference
 import winnow
