@@ -88,7 +88,9 @@ Expr applyScalarOp(mlir::Operation *op, const Exprs &operands) {
           return a >> b;
         return wrapping([](const Expr &x, const Expr &y) { return x >> y; }, a, b);
       })
-      .Case([&](arith::FloorDivSIOp) { return floats::choose(b < 0, (-a) / (-b), a / b); })
+      // Halide rounds so that the remainder is not negative.
+      .Case(
+          [&](arith::FloorDivSIOp) { return (a / b) - Halide::cast<int32_t>(b < 0 && a % b != 0); })
       .Case([&](arith::MinSIOp) { return Halide::min(a, b); })
       .Case([&](arith::MaxSIOp) { return Halide::max(a, b); })
       .Case([&](arith::ShLIOp) {

@@ -36,10 +36,6 @@ ir::Term copied(ir::TermBuilder &terms, const ir::Term &term, ir::Axis last) {
 
 } // namespace
 
-Array Emitter::convert(const Array &array, Type element) {
-  return array.element() == element ? array : Array(terms.cast(array.term, element), array.dims);
-}
-
 Array Emitter::toFloat(const Array &array) {
   return convert(array, commonType(array, /*needsFloat=*/true));
 }
@@ -71,7 +67,7 @@ Array Emitter::apply(Fn fn, ArrayRef<Array> operands) {
   if (fn == Fn::Select)
     inputs.push_back(operands.front().along(axes));
   for (const Array &value : values)
-    inputs.push_back(terms.cast(value.along(axes), element));
+    inputs.push_back(convert(value, element).along(axes));
   if (ir::axesOf(inputs).size() > maxAxes)
     fail("this varies along more than {0} axes at once, batches included", maxAxes);
 
@@ -82,12 +78,15 @@ Array Emitter::apply(Fn fn, ArrayRef<Array> operands) {
                   inputs[1].value.getDefiningOp<ir::ExtentOp>();
     bound = fn == Fn::Mod && isSize ? inputs[1].value : nullptr;
   }
-  return {terms.map(fn, inputs), axes, bound};
+  const bool isWhole = ir::resultTypeOf(fn, element).isInteger(32);
+  return {isWhole ? wholeMap(fn, inputs) : terms.map(fn, inputs), axes, bound};
 }
 
 Array Emitter::reduce(ir::Reduction kind, const Array &array) {
   Array numbers = array.isBool() ? convert(array, builder.getI32Type()) : array;
-  return terms.reduce(kind, numbers.term, numbers.dims);
+  auto combine = [&](const ir::Term &term) { return terms.reduce(kind, term, numbers.dims); };
+  return kind == ir::Reduction::Sum ? sums(numbers.term, numbers.dims, combine)
+                                    : combine(numbers.term);
 }
 
 Array Emitter::choose(const Array &position, ArrayRef<Array> items) {

@@ -100,7 +100,8 @@ Array numbers(Evaluator &e, const Object &input) {
 
 Object cumulativeSum(Evaluator &e, Inputs inputs) {
   Array array = numbers(e, inputs[0]);
-  return Array(e.terms.scan(array.term, array.dims.back(), false), array.dims);
+  auto scan = [&](const ir::Term &term) { return e.terms.scan(term, array.dims.back(), false); };
+  return Array(e.sums(array.term, array.dims.back(), scan), array.dims);
 }
 
 Object sumBy(Evaluator &e, Inputs inputs) {
@@ -118,9 +119,9 @@ Object sumBy(Evaluator &e, Inputs inputs) {
   source.front() = rows;
   ir::Axes members{rows};
   llvm::append_range(members, e.terms.axesLike(ArrayRef(groups.dims).drop_front()));
-  return Array(e.terms.scatter(values.along(source), members,
-                               ir::Binding{.axis = dims.front(), .index = groups.along(members)}),
-               dims);
+  const ir::Binding target{.axis = dims.front(), .index = groups.along(members)};
+  auto scatter = [&](const ir::Term &term) { return e.terms.scatter(term, members, target); };
+  return Array(e.sums(values.along(source), members, scatter), dims);
 }
 
 Object gradient(Evaluator &e, Inputs inputs) {

@@ -2,6 +2,7 @@ find_package(re2 REQUIRED CONFIG)
 
 add_library(winnow_frontend STATIC
   Arrays.cpp
+  Bounds.cpp
   Budget.cpp
   Builtins.cpp
   BuiltinTable.cpp
@@ -28,6 +29,7 @@ add_library(winnow_frontend STATIC
   Texts.cpp
   Training.cpp
   TrainingData.cpp
+  WholeNumbers.cpp
   Writes.cpp)
 target_link_libraries(winnow_frontend PUBLIC winnow_dialect winnow_syntax)
 # Its compile flags would rule out the precompiled header.

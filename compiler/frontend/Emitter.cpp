@@ -13,8 +13,6 @@ namespace {
 
 constexpr size_t maxNotes = 3;
 
-bool isInLibrary(const Span &span) { return span.file != nullptr && span.file->isLibrary; }
-
 std::string spell(Type element) {
   if (element.isInteger())
     return element.isInteger(1) ? "bool" : "i32";
@@ -29,8 +27,8 @@ Emitter::Emitter(Block &body, Places &places)
 
 void Emitter::moveTo(const Span &span) {
   current = span;
-  auto user = std::ranges::find_if_not(calls.rbegin(), calls.rend(), isInLibrary);
-  const Span &shown = isInLibrary(span) && user != calls.rend() ? *user : span;
+  auto user = std::ranges::find_if_not(calls.rbegin(), calls.rend(), &Span::isInLibrary);
+  const Span &shown = span.isInLibrary() && user != calls.rend() ? *user : span;
   if (shown.file == nullptr)
     return;
   terms.loc = FileLineColLoc::get(builder.getStringAttr(shown.file->path.string()), shown.line,
@@ -41,11 +39,11 @@ void Emitter::moveTo(const Span &span) {
 void Emitter::fail(const std::string &message) const {
   std::vector<Span> own;
   for (const Span &call : llvm::reverse(calls))
-    if (!isInLibrary(call) && (own.empty() || own.back().line != call.line))
+    if (!call.isInLibrary() && (own.empty() || own.back().line != call.line))
       own.push_back(call);
   std::vector<Note> notes;
   Span place = current;
-  if (isInLibrary(current) && !own.empty()) {
+  if (current.isInLibrary() && !own.empty()) {
     notes.push_back({.span = current, .message = "the standard library found this here"});
     place = own.front();
   }

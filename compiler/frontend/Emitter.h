@@ -2,6 +2,7 @@
 #ifndef WINNOW_COMPILER_FRONTEND_EMITTER_H
 #define WINNOW_COMPILER_FRONTEND_EMITTER_H
 
+#include "compiler/frontend/Bounds.h"
 #include "compiler/frontend/Object.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -69,6 +70,9 @@ public:
   /// Applies `fn` element by element, after bringing the operands to one type.
   Array apply(ir::Fn fn, llvm::ArrayRef<Array> operands);
   Array reduce(ir::Reduction kind, const Array &array);
+  /// Applies `addUp`, which sums along some of `axes`, so that whole numbers cannot wrap round.
+  ir::Term sums(const ir::Term &term, llvm::ArrayRef<ir::Axis> axes,
+                llvm::function_ref<ir::Term(const ir::Term &)> addUp);
   /// An array with a row for each of `items`.
   Array stack(llvm::ArrayRef<Array> items);
   /// A missing index keeps its dimension.
@@ -102,11 +106,14 @@ private:
                     const Array &array);
   /// `items[position]`, by a comparison for each item.
   Array choose(const Array &position, llvm::ArrayRef<Array> items);
+  ir::Term wholeMap(ir::Fn fn, llvm::ArrayRef<ir::Term> inputs);
+  void requireToFit(const ir::Term &exact, llvm::StringRef message);
   void giveSize(ir::Axis axis, mlir::Value size);
   void appendPlace(const ir::Term &condition, llvm::SmallVectorImpl<ir::Term> &message);
 
   Places &places;
   Span current;
+  KnownBounds bounds;
   llvm::DenseMap<mlir::Value, std::string> sizeNames;
   llvm::DenseMap<ir::Axis, std::string> indexNames;
   llvm::DenseSet<ir::Axis> unsized;

@@ -128,7 +128,7 @@ void Evaluator::execute(const ast::Statement &statement, Scope &scope) {
 void Evaluator::print(const ast::Print &statement, Scope &scope) {
   if (product == Product::Library)
     fail("an exported kernel cannot print; give the value as one of its results");
-  if (product == Product::GradientCheck && !here().file->isLibrary)
+  if (product == Product::GradientCheck && !here().isInLibrary())
     return;
   std::vector<Object> pieces;
   pieces.reserve(statement.pieces.size());

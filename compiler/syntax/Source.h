@@ -24,6 +24,8 @@ struct Span {
   unsigned line = 0;
   unsigned column = 0;
   unsigned length = 1;
+
+  [[nodiscard]] bool isInLibrary() const { return file != nullptr && file->isLibrary; }
 };
 
 struct Note {

@@ -1,6 +1,6 @@
 #include "dialect/Fusion/Clusters.h"
 
-#include "dialect/Support/Scalars.h"
+#include "dialect/Fusion/Tiling.h"
 #include "dialect/Support/Stages.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -147,7 +147,8 @@ private:
           continue;
         bool local = kind == KernelKind::Product ? isElementwise(stage) && access.isIdentity(2)
                                                  : access.followsRows();
-        if (!local || access.array.getDefiningOp<PartialsOp>())
+        Operation *source = access.array.getDefiningOp();
+        if (!local || isa<PartialsOp>(source) || outgrowsSharedMemory(source))
           return false;
       }
     }

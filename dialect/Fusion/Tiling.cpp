@@ -20,6 +20,7 @@ constexpr int32_t cpuProductColumns = 64;
 constexpr int32_t gpuProductRows = 16;
 constexpr int32_t gpuProductColumns = 32;
 constexpr int32_t gpuFewestRows = 4;
+constexpr int32_t gpuWidestSharedRow = 512;
 
 SmallVector<Value> extentsWithinRow(Operation *stage) {
   SmallVector<Value> extents = loopExtents(stage);
@@ -132,6 +133,17 @@ SmallVector<int32_t> gpuTile(KernelKind kind, ArrayRef<Operation *> stages) {
   // A power of two, so that the rows share the block's threads equally.
   auto fitting = static_cast<int32_t>(std::bit_floor(static_cast<unsigned>(tileElements / widest)));
   return {std::clamp(fitting, gpuFewestRows, gpuBlockThreads)};
+}
+
+bool outgrowsSharedMemory(Operation *stage) {
+  auto generic = dyn_cast<linalg::GenericOp>(stage);
+  if (!generic || !targetsGpu(stage) || !reductionOf(generic) || factorsOfProduct(stage))
+    return false;
+  const SmallVector<Value> extents = loopExtents(stage);
+  double width = 1;
+  for (unsigned loop : resultLoops(stage))
+    width *= loop == 0 ? 1 : constantValue(extents[loop]).value_or(INFINITY);
+  return width > gpuWidestSharedRow;
 }
 
 } // namespace winnow::ir

@@ -23,6 +23,10 @@ llvm::SmallVector<mlir::Value> cpuTile(TermBuilder &terms, llvm::ArrayRef<mlir::
 /// The same for a block of GPU threads, whose size is fixed when the kernel is compiled.
 llvm::SmallVector<int32_t> gpuTile(KernelKind kind, llvm::ArrayRef<mlir::Operation *> stages);
 
+/// Whether a stage on a GPU reduces to more than a block may have room for. Such a result goes
+/// straight to device memory, so only a later kernel can read it.
+bool outgrowsSharedMemory(mlir::Operation *stage);
+
 inline constexpr int gpuWarpThreads = 32;
 inline constexpr int gpuBlockThreads = 256;
 

@@ -114,9 +114,7 @@ public:
     case Fn::Mul:
       return make<arith::MulIOp>(a, b);
     case Fn::Div:
-      // A zero divisor is reported by a check, which may run later; it must not trap first.
-      return make<arith::FloorDivSIOp>(
-          a, make<arith::SelectOp>(compare(Fn::Eq, b, like(b, 0)), like(b, 1), b));
+      return quotient(a, b);
     case Fn::Mod:
       return make<arith::SubIOp>(a, make<arith::MulIOp>(b, onIntegers(Fn::Div, a, b)));
     case Fn::Min:
@@ -149,6 +147,16 @@ private:
 
   Value bits(uint32_t value) {
     return buildConstant(builder, loc, builder.getI32Type(), static_cast<int32_t>(value));
+  }
+
+  /// The processor traps on a divisor of 0, and on -1 if that overflows. A check reports those,
+  /// but may run later.
+  Value quotient(Value a, Value b) {
+    Value isTrivial =
+        make<arith::OrIOp>(compare(Fn::Eq, b, like(b, 0)), compare(Fn::Eq, b, like(b, -1)));
+    return make<arith::SelectOp>(
+        isTrivial, make<arith::MulIOp>(a, b),
+        make<arith::FloorDivSIOp>(a, make<arith::SelectOp>(isTrivial, like(b, 1), b)));
   }
 
   /// Brings a float, or a NaN, into the range where conversion to i32 is defined.

@@ -89,6 +89,11 @@ def test_scan(schedules, random, shape):
     schedules.check("scan", random.standard_normal(shape, np.float32))
 
 
+@pytest.mark.parametrize("shape", [(1, 1, 1), (33, 5, 40), (9, 300_000, 2)], ids=str)
+def test_results_too_wide_for_shared_memory(schedules, random, shape):
+    schedules.check("wide_sums", random.random(shape, np.float32))
+
+
 def test_bits(schedules, random):
     x = random.integers(-(2**31), 2**31, 300, np.int32)
     assert_array_equal(

@@ -10,6 +10,9 @@ namespace {
 using ir::gpuBlockThreads;
 using ir::gpuWarpThreads;
 
+/// Each thread that shares in an element of the result keeps its part in shared memory.
+constexpr int64_t mostSharedParts = 4096;
+
 /// The value that the thread `distance` lanes away in the butterfly holds.
 Expr shuffle(const Expr &value, int distance) {
   if (value.type().bits() == 64) {
@@ -38,7 +41,12 @@ std::vector<int> threadsAlongLoops(Block &block, mlir::linalg::GenericOp stage) 
   std::vector<int> threads(stage.getNumLoops(), 1);
   ir::Subscripts::List kept = ir::resultLoops(stage);
   unsigned along = block.hasShortRows() ? 0 : ir::innermostLoop(stage);
-  if (llvm::is_contained(kept, along))
+  int64_t elements = 1;
+  for (unsigned loop : kept)
+    elements = std::min(elements * sizeOf(block.localExtents(stage)[loop]), unknownSize);
+  if (llvm::is_contained(kept, along) ||
+      (kept.size() > 1 && elements * gpuWarpThreads > mostSharedParts) ||
+      ir::outgrowsSharedMemory(stage))
     return threads;
   threads[along] = kept == ir::Subscripts::List{0} ? block.threadsPerRow() : gpuWarpThreads;
   if (!kept.empty())
@@ -118,7 +126,11 @@ Func scheduleReduction(Block &block, mlir::linalg::GenericOp stage, ir::Reductio
   Func total("total");
   if (group == 1) {
     total(block.at(asExprs(vars))) = own(withMember(0));
-    own.compute_at(total, block.share(total, shape));
+    if (!ir::outgrowsSharedMemory(stage))
+      own.compute_at(total, block.share(total, shape));
+    else
+      for (const Var &var : own.args())
+        own.bound_extent(var, 1);
     return total;
   }
   int shuffled = block.isCuda() ? std::min(group, gpuWarpThreads) : 1;
