@@ -4,6 +4,7 @@
 #include "compiler/backend/Host.h"
 #include "compiler/backend/Kernels.h"
 #include "compiler/frontend/Generate.h"
+#include "compiler/frontend/Names.h"
 #include "dialect/Passes.h"
 
 #include "mlir/Dialect/Arith/Transforms/Passes.h"
@@ -123,6 +124,7 @@ private:
 } // namespace
 
 void check(const Sources &sources) {
+  frontend::checkNames(sources.library);
   for (Product product : {Product::Program, Product::Library}) {
     Compilation compilation(
         sources, {.product = product, .target = Target::Cpu, .libraryName = "spec", .isas = {}});

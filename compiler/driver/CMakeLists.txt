@@ -11,6 +11,8 @@ target_link_libraries(winnow_driver PUBLIC winnow_core winnow_syntax PRIVATE CLI
 
 add_executable(winnow-compiler Archive.cpp Commands.cpp CompilerMain.cpp Headers.cpp Link.cpp)
 target_link_libraries(winnow-compiler PRIVATE winnow_compiler winnow_driver winnow_mlir lldELF)
+# Else the many libraries behind RE2 would be searched for each of LLVM's symbols at every start.
+target_link_options(winnow-compiler PRIVATE LINKER:--as-needed)
 set_target_properties(winnow-compiler PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${WINNOW_LIB_DIR}")
 
 add_executable(winnow LauncherMain.cpp)

@@ -142,9 +142,10 @@ private:
     // If a source came first, make would take `=` in its name for an assignment.
     std::vector<std::string> inputs{makeWord(installation.compiler()),
                                     makeWord(installation.coreRuntime())};
-    for (const auto *modules : {&sources.files, &sources.library})
-      for (const auto &module : *modules)
-        inputs.push_back(makeWord(module->source->path));
+    for (const auto &module : sources.files)
+      inputs.push_back(makeWord(module->source->path));
+    for (const SourceFile &file : sources.library.files())
+      inputs.push_back(makeWord(file.path));
     return std::format("{}: {}\n", makeWord(target), llvm::join(inputs, " \\\n  "));
   }
 

@@ -12,7 +12,8 @@ namespace winnow::frontend {
 
 Evaluator::Evaluator(const Sources &sources, Product product, Block &body, Places &places,
                      Budget &budget)
-    : Emitter(body, places), product(product), body(body), budget(budget) {
+    : Emitter(body, places), product(product), body(body), budget(budget),
+      standard(sources.library) {
   builder.setListener(&budget);
   if (product == Product::GradientCheck)
     real = builder.getF64Type();
@@ -22,12 +23,10 @@ Evaluator::Evaluator(const Sources &sources, Product product, Block &body, Place
   defineBuiltins(*this, builtins, textBuiltins());
   library = &newScope(builtins);
   globals = &newScope(*library);
-  for (const auto &module : sources.library)
-    for (const ast::Statement &statement : module->statements)
-      declare(statement, *library);
+  for (const ast::Module *module : standard.modulesWithParams())
+    declare(*module, *library);
   for (const auto &module : sources.files)
-    for (const ast::Statement &statement : module->statements)
-      declare(statement, *globals);
+    declare(*module, *globals);
   // The library sees a param that the spec declares again, so the two are one.
   for (const Param &param : paramsOf(sources)) {
     Scope::Deferred read = [this, param] { return evaluateParam(param); };
@@ -36,6 +35,11 @@ Evaluator::Evaluator(const Sources &sources, Product product, Block &body, Place
           std::holds_alternative<Scope::InProgress>(scope->names[param.name]))
         scope->names[param.name] = read;
   }
+}
+
+void Evaluator::declare(const ast::Module &module, Scope &scope) {
+  for (const ast::Statement &statement : module.statements)
+    declare(statement, scope);
 }
 
 void Evaluator::declare(const ast::Statement &statement, Scope &scope) {
@@ -79,8 +83,12 @@ Object Evaluator::atTopLevel(function_ref<Object()> compute) {
 
 const Object *Evaluator::find(const std::string &name, Scope &scope) {
   Scope *holder = &scope;
-  while (holder != nullptr && !holder->names.contains(name))
-    holder = holder->parent;
+  for (; holder != nullptr; holder = holder->parent) {
+    if (holder == library && !library->names.contains(name) && standard.names().contains(name))
+      declare(standard.module(standard.names().at(name)), *library);
+    if (holder->names.contains(name))
+      break;
+  }
   if (holder == nullptr)
     return nullptr;
   auto &entry = holder->names.find(name)->second;

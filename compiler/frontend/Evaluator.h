@@ -86,6 +86,7 @@ public:
   std::set<std::string> figures; ///< The names that have been reported.
 
 private:
+  void declare(const ast::Module &module, Scope &scope);
   void declare(const ast::Statement &statement, Scope &scope);
   /// What a scope holds under `name`, without a copy; null if none does.
   const Object *find(const std::string &name, Scope &scope);
@@ -109,6 +110,7 @@ private:
 
   mlir::Block &body;
   Budget &budget;
+  const Library &standard;
   std::deque<Scope> scopes;
   Scope *library = nullptr;
   const ast::Classes *classesDeclaration = nullptr;

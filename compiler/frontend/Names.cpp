@@ -27,16 +27,18 @@ std::vector<ast::Name> namesDeclaredBy(const ast::Statement &statement) {
 
 class NameChecker {
 public:
-  NameChecker() {
+  explicit NameChecker(const Library &library) {
     for (const std::string &name : builtinNames())
       show(name);
     for (const auto &table : {learningBuiltins(), textBuiltins()})
       for (const BuiltinEntry &builtin : table)
         show(builtin.name);
+    for (const auto &[name, file] : library.names())
+      show(name);
   }
 
   /// Checks files that share one set of top-level names, and leaves those names visible.
-  void checkFiles(const std::vector<std::unique_ptr<ast::Module>> &modules) {
+  void checkFiles(llvm::ArrayRef<const ast::Module *> modules) {
     std::map<std::string, Span> declared;
     auto declare = [&](const std::string &key, const std::string &what, const Span &span) {
       if (auto [first, isNew] = declared.try_emplace(key, span); !isNew)
@@ -240,9 +242,9 @@ private:
 } // namespace
 
 void checkNames(const Sources &sources) {
-  NameChecker checker;
-  checker.checkFiles(sources.library);
-  checker.checkFiles(sources.files);
+  NameChecker(sources.library).checkFiles(sources.ownModules());
 }
+
+void checkNames(const Library &library) { NameChecker(library).checkFiles(library.allModules()); }
 
 } // namespace winnow::frontend

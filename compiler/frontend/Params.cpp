@@ -62,9 +62,10 @@ Param describe(const ast::Parameter &declared, const std::string &help) {
 /// Paths do not count, so a spec can be moved.
 std::string digestOf(const Sources &sources) {
   std::string text;
-  for (const auto *modules : {&sources.files, &sources.library})
-    for (const auto &module : *modules)
-      text += module->source->text + '\0';
+  for (const auto &module : sources.files)
+    text += module->source->text + '\0';
+  for (const SourceFile &file : sources.library.files())
+    text += file.text + '\0';
   return llvm::utohexstr(llvm::xxh3_64bits(text));
 }
 
@@ -74,8 +75,8 @@ std::vector<Param> paramsOf(const Sources &sources) {
   std::vector<Param> params;
   std::vector<Span> places;
   std::map<std::string, size_t> positions;
-  for (const auto *modules : {&sources.files, &sources.library}) {
-    for (const auto &module : *modules) {
+  for (const auto &modules : {sources.ownModules(), sources.library.modulesWithParams()}) {
+    for (const ast::Module *module : modules) {
       for (const ast::Statement &statement : module->statements) {
         const auto *declared = std::get_if<ast::Param>(&statement.node);
         if (declared == nullptr)

@@ -17,7 +17,7 @@ set_source_files_properties(${generated} PROPERTIES COMPILE_OPTIONS -w)
 add_library(winnow_syntax STATIC
   BuildTree.cpp
   ExplainFailure.cpp
-  Literals.cpp
+  Library.cpp Literals.cpp
   LoadSources.cpp
   Parse.cpp
   Source.cpp

@@ -81,6 +81,12 @@ std::vector<SourceFile> readLibrary(const fs::path &libraryFolder) {
   return files;
 }
 
+std::vector<const ast::Module *> Sources::ownModules() const {
+  std::vector<const ast::Module *> modules(files.size());
+  std::ranges::transform(files, modules.begin(), [](const auto &file) { return file.get(); });
+  return modules;
+}
+
 Sources loadSpec(const fs::path &spec) {
   Sources sources;
   ImportLoader(sources).load(spec, {});
@@ -89,8 +95,7 @@ Sources loadSpec(const fs::path &spec) {
 
 Sources loadSources(const fs::path &spec, const fs::path &libraryFolder) {
   Sources sources = loadSpec(spec);
-  for (SourceFile &file : readLibrary(libraryFolder))
-    sources.library.push_back(std::make_unique<ast::Module>(parse(std::move(file))));
+  sources.library = Library(readLibrary(libraryFolder));
   return sources;
 }
 
