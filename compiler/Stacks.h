@@ -9,12 +9,17 @@
 
 namespace winnow {
 
+/// What `ulimit -v` allows.
+inline rlim_t addressSpace() {
+  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
+  getrlimit(RLIMIT_AS, &limit);
+  return limit.rlim_cur;
+}
+
 /// The size of the stack of each of `threads`. Under `ulimit -v`, they share an eighth of that.
 inline std::optional<unsigned> stackBytes(std::size_t threads) {
   constexpr rlim_t ample = 512U << 20;
-  rlimit limit{RLIM_INFINITY, RLIM_INFINITY};
-  getrlimit(RLIMIT_AS, &limit);
-  return static_cast<unsigned>(std::min(ample, limit.rlim_cur / 8 / threads));
+  return static_cast<unsigned>(std::min(ample, addressSpace() / 8 / threads));
 }
 
 } // namespace winnow

@@ -3,15 +3,28 @@
 #include "compiler/driver/Commands.h"
 #include "compiler/driver/Failure.h"
 
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/InitLLVM.h>
 #include <llvm/Support/PrettyStackTrace.h>
 #include <llvm/Support/thread.h>
+
+#include <cstdio>
+#include <cstdlib>
 
 using namespace winnow::driver;
 
 int main(int argc, char **argv) {
   const llvm::InitLLVM crashReports(argc, argv);
   llvm::setBugReportMsg(bugReportRequest);
+  llvm::install_bad_alloc_error_handler([](void *, const char *, bool) {
+    std::fputs("error: the compiler ran out of memory\n", stderr);
+    std::_Exit(1);
+  });
+  // With less, threads and Halide's stacks cannot be mapped, which they take for a bug.
+  if (winnow::addressSpace() < rlim_t{1} << 30) {
+    std::fputs("error: compiling needs 1 GiB of memory, and `ulimit -v` allows less\n", stderr);
+    return 1;
+  }
 
   int status = 0;
   llvm::thread(winnow::stackBytes(1), [&] {

@@ -7,6 +7,8 @@
 #include "mlir/IR/IRMapping.h"
 #include "mlir/Transforms/RegionUtils.h"
 
+#include <map>
+
 using namespace mlir;
 
 namespace winnow::ir {
@@ -198,6 +200,13 @@ private:
   SmallVector<Value> outputs;
 };
 
+size_t hashOf(KernelOp kernel) {
+  llvm::hash_code hash(0);
+  kernel.getBody().walk(
+      [&](Operation *op) { hash = llvm::hash_combine(hash, op->getName(), op->hashProperties()); });
+  return hash;
+}
+
 struct Fuse : impl::FuseBase<Fuse> {
   void runOnOperation() override {
     for (func::FuncOp function : collect<func::FuncOp>(getOperation())) {
@@ -226,27 +235,29 @@ struct Fuse : impl::FuseBase<Fuse> {
         continue;
       }
       // The function's name keeps apart the kernels of libraries that are linked together.
-      std::string name =
-          ("winnow_kernel_" + function.getName() + "_" + Twine(kernels.size())).str();
+      std::string name = ("winnow_kernel_" + function.getName() + "_" + Twine(kernelCount)).str();
       KernelOp kernel;
       LaunchOp launch = Outliner(cluster, *cluster.kind).run(kernel, name);
-      auto *twin = llvm::find_if(kernels, [&](KernelOp other) {
+      SmallVector<KernelOp> &alike = kernels[hashOf(kernel)];
+      auto *twin = llvm::find_if(alike, [&](KernelOp other) {
         return other.getKind() == kernel.getKind() &&
                OperationEquivalence::isRegionEquivalentTo(&other.getBody(), &kernel.getBody(),
                                                           OperationEquivalence::IgnoreLocations);
       });
-      if (twin != kernels.end()) {
+      if (twin != alike.end()) {
         launch.setKernel(twin->getSymName());
         kernel.erase();
       } else {
         OpBuilder(function).insert(kernel);
-        kernels.push_back(kernel);
+        alike.push_back(kernel);
+        ++kernelCount;
       }
     }
     terminator->moveBefore(&block, block.end());
   }
 
-  SmallVector<KernelOp> kernels;
+  std::map<size_t, SmallVector<KernelOp>> kernels; ///< By their hashes.
+  size_t kernelCount = 0;
 };
 
 } // namespace

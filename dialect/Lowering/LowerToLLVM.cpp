@@ -40,10 +40,11 @@ public:
         pointer(LLVM::LLVMPointerType::get(module.getContext())) {}
 
   LLVM::LLVMFuncOp function(StringRef name, Type result, TypeRange arguments) {
-    if (auto found = module.lookupSymbol<LLVM::LLVMFuncOp>(name))
-      return found;
-    return builder.create<LLVM::LLVMFuncOp>(
-        name, LLVM::LLVMFunctionType::get(result, llvm::to_vector(arguments)));
+    LLVM::LLVMFuncOp &declared = functions[name];
+    if (!declared)
+      declared = builder.create<LLVM::LLVMFuncOp>(
+          name, LLVM::LLVMFunctionType::get(result, llvm::to_vector(arguments)));
+    return declared;
   }
 
   LLVM::GlobalOp text(StringRef value, StringRef name, LLVM::Linkage linkage) {
@@ -95,6 +96,7 @@ private:
   ModuleOp module;
   ImplicitLocOpBuilder builder;
   Type pointer;
+  llvm::StringMap<LLVM::LLVMFuncOp> functions;
   llvm::StringMap<LLVM::GlobalOp> texts;
 };
 
@@ -119,6 +121,9 @@ public:
             op->erase();
           });
     }
+    // From the last, since a split moves every op that follows it.
+    for (Value status : llvm::reverse(statuses))
+      returnOnFailure(status);
   }
 
 private:
@@ -177,20 +182,16 @@ private:
     return builder.create<LLVM::CallOp>(callee, arguments).getResult();
   }
 
-  /// Ends the current block at the insertion point, and returns the block with the rest.
-  Block *split() {
-    Block *current = builder.getBlock();
-    Block *rest = current->splitBlock(builder.getInsertionPoint());
-    builder.setInsertionPointToEnd(current);
-    return rest;
+  void checkedCall(StringRef name, ValueRange arguments) {
+    statuses.push_back(call(name, i32, arguments));
   }
 
-  void checkedCall(StringRef name, ValueRange arguments) {
-    Value status = call(name, i32, arguments);
+  void returnOnFailure(Value status) {
+    Block *current = status.getParentBlock();
+    Block *rest = current->splitBlock(status.getDefiningOp()->getNextNode());
+    builder.setInsertionPointToEnd(current);
     Value failed = builder.create<LLVM::ICmpOp>(LLVM::ICmpPredicate::ne, status, integer(0));
-    Block *rest = split();
     builder.create<cf::CondBranchOp>(failed, exit, status, rest, ValueRange());
-    builder.setInsertionPointToStart(rest);
   }
 
   Results lower(TextOp op) {
@@ -276,6 +277,7 @@ private:
   Type pointer;
   Type i32;
   Block *exit = nullptr; ///< Returns its argument as the status.
+  SmallVector<Value> statuses;
   Value context;
   Value slots;
 };

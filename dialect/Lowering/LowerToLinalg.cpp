@@ -250,6 +250,9 @@ private:
   std::map<std::vector<const void *>, Value> elements;
 };
 
+/// Each takes Halide some 50 ms, and the passes that follow compare them in pairs.
+constexpr size_t maxStages = 5000;
+
 struct LowerToLinalg : impl::LowerToLinalgBase<LowerToLinalg> {
   void runOnOperation() override {
     getOperation().walk<WalkOrder::PostOrder, ReverseIterator>([](ArrayOp op) {
@@ -258,6 +261,12 @@ struct LowerToLinalg : impl::LowerToLinalgBase<LowerToLinalg> {
     });
     SmallVector<ArrayOp> ops = collect<ArrayOp>(getOperation());
     StoragePlan plan(ops);
+    if (auto stored = llvm::filter_to_vector(ops, [&](ArrayOp op) { return plan.stores(op); });
+        stored.size() > maxStages) {
+      emitError(stored[maxStages].getLoc(), "the spec is too large: it stores over 5,000 arrays");
+      signalPassFailure();
+      return;
+    }
     for (ArrayOp op : ops)
       if (plan.stores(op) && !isStage(op))
         op->getResult(0).replaceAllUsesWith(StageBuilder(plan, op).build());

@@ -14,9 +14,9 @@ CAP = 2048 * MEBIBYTE
 NO_ROOM = "it unpacks to more than 512 MiB, which is a quarter of the memory"
 
 
-def refusal(*command):
+def refusal(*command, memory=CAP):
     def cap():
-        resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP))
+        resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
         resource.setrlimit(resource.RLIMIT_CPU, (30, 30))
 
     return winnow(*command, target="cpu", status=1, preexec_fn=cap).stderr
@@ -71,6 +71,17 @@ def test_imports(tmp_path, files, padding, limit):
     for n in range(files):
         (tmp_path / f"{n}.wn").write_text(f'import "{n + 1}.wn"' + " " * padding)
     assert f"may not have more than {limit}" in refusal("check", tmp_path / "0.wn")
+
+
+def test_stored_arrays(tmp_path):
+    sums = chain("let x0 = f32([1, 2])", "let x{0} = x{1} / sum(x{1})", 5001, "print x5001")
+    (tmp_path / "spec.wn").write_text(sums)
+    assert "it stores over 5,000 arrays" in refusal("run", tmp_path / "spec.wn")
+
+
+def test_too_little_memory_to_compile(tmp_path):
+    (tmp_path / "spec.wn").write_text("print 1")
+    assert "compiling needs 1 GiB" in refusal("run", tmp_path / "spec.wn", memory=800 * MEBIBYTE)
 
 
 def test_long_lists_become_arrays(tmp_path):
