@@ -9,6 +9,10 @@
 
 namespace winnow::ir {
 
+/// Calls that one pass makes and a later one looks for.
+inline constexpr llvm::StringLiteral uploadCall = "gpu_upload";
+inline constexpr llvm::StringLiteral keepFaultLogCall = "gpu_keep_fault_log";
+
 #define GEN_PASS_DECL
 #define GEN_PASS_REGISTRATION
 #include "dialect/Passes.h.inc"

@@ -1,6 +1,7 @@
 #include "dialect/Fusion/Clusters.h"
 
 #include "dialect/Fusion/Tiling.h"
+#include "dialect/Passes.h"
 #include "dialect/Support/Stages.h"
 
 #include "mlir/Dialect/Math/IR/Math.h"
@@ -37,7 +38,7 @@ Cluster clusterFor(Operation *op) {
         isa<ScanOp>(op) ? kept.size() > 1 : !llvm::is_contained(subscriptsOf(array).indexed, 0U);
   // On a GPU a scatter or a scan arranges its own threads, and the fault log is a few scalars.
   auto keepsLog = [](Operation *user) {
-    return isa<CallOp>(user) && cast<CallOp>(user).getCallee() == "gpu_keep_fault_log";
+    return isa<CallOp>(user) && cast<CallOp>(user).getCallee() == keepFaultLogCall;
   };
   if (targetsGpu(op) && (isa<ArrayOp>(op) || llvm::any_of(op->getUsers(), keepsLog)))
     keepsRows = false;

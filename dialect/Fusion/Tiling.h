@@ -7,6 +7,8 @@
 namespace winnow::ir {
 
 inline constexpr double longestShortRow = 16;
+/// More where the length is not stated, as vectors along such a row cannot be unrolled.
+inline constexpr int longestUnstatedShortRow = 24;
 
 /// Whether a kernel has matrices, and only ones whose rows are too short to fill a vector or a
 /// warp.

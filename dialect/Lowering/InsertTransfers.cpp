@@ -34,7 +34,7 @@ struct InsertTransfers : impl::InsertTransfersBase<InsertTransfers> {
           operand.set(transfer(builder, "gpu_download", operand.get()));
       builder.setInsertionPointAfter(op);
       for (Value result : llvm::make_filter_range(op->getResults(), isTensor)) {
-        Value uploaded = transfer(builder, "gpu_upload", result);
+        Value uploaded = transfer(builder, uploadCall, result);
         result.replaceAllUsesExcept(uploaded, uploaded.getDefiningOp());
       }
     }

@@ -172,7 +172,7 @@ void updateLog(TermBuilder &terms, ArrayRef<RequireOp> checks, Operation *before
   auto fetch = terms.builder.create<CallOp>(terms.loc, tensorType(f64, 1), false, "gpu_fault_log",
                                             ValueRange());
   Term log(fetch.getResult(0), places);
-  terms.builder.create<CallOp>(terms.loc, "gpu_keep_fault_log",
+  terms.builder.create<CallOp>(terms.loc, keepFaultLogCall,
                                terms.select(terms.map(Fn::Eq, {log, empty}), entry, log).value);
 }
 

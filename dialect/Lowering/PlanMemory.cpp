@@ -104,7 +104,7 @@ private:
 
   void release(Location loc, Value value) {
     auto source = value.getDefiningOp<CallOp>();
-    if (source && source.getCallee() != "gpu_upload")
+    if (source && source.getCallee() != uploadCall)
       builder.create<CallOp>(loc, "release", lowered(value));
     else
       call(loc, "release", lowered(value));

@@ -206,17 +206,18 @@ void addCpuPasses(Pipeline &pipeline, const Expr &scratch, bool interleaves) {
   pipeline.add_custom_lowering_pass(new UseScratch(scratch));
 }
 
+Expr bufferNamed(const std::string &name, const Parameter &input) {
+  return Variable::make(type_of<halide_buffer_t *>(), name + ".buffer", input);
+}
+
 void divertWhen(const Expr &condition, Pipeline &pipeline, const std::vector<Argument> &inputs,
                 const std::string &other) {
-  auto buffer = [](const std::string &name) {
-    return Variable::make(type_of<halide_buffer_t *>(), name + ".buffer");
-  };
   Exprs arguments;
   for (const Argument &input : inputs)
-    arguments.push_back(input.is_buffer() ? buffer(input.name)
+    arguments.push_back(input.is_buffer() ? bufferNamed(input.name)
                                           : Variable::make(input.type, input.name));
   for (const Func &output : pipeline.outputs())
-    arguments.push_back(buffer(output.name()));
+    arguments.push_back(bufferNamed(output.name()));
   pipeline.add_custom_lowering_pass(
       new Divert(condition, Evaluate::make(Call::make(Int(32), other, arguments, Call::Extern))));
 }

@@ -1,5 +1,6 @@
 // Matrix products: the right factor is packed into a narrow panel, and blocks of the result are
 // accumulated in registers.
+#include "compiler/backend/cpu/Passes.h"
 #include "compiler/backend/cpu/Tile.h"
 
 using namespace Halide;
@@ -23,8 +24,7 @@ Block blockFor(const Halide::Target &target, const Expr &columns, int lanes) {
 }
 
 Expr fetch(const ImageParam &matrix, const Range &rows, const Range &columns, bool isWritten) {
-  Expr buffer = Internal::Variable::make(type_of<halide_buffer_t *>(), matrix.name() + ".buffer",
-                                         matrix.parameter());
+  Expr buffer = bufferNamed(matrix.name(), matrix.parameter());
   return Internal::Call::make(
       Int(32), "winnow_fetch",
       {buffer, rows.min, rows.extent, columns.min, columns.extent, isWritten ? 1 : 0},

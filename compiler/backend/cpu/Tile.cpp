@@ -6,9 +6,6 @@ namespace winnow::backend {
 
 namespace {
 
-/// More than for a stated length, as vectors along an unknown one cannot be unrolled.
-constexpr int longestRowInLane = 24;
-
 Halide::Type widestElement(const Algorithm &algorithm) {
   bool hasDoubles = llvm::any_of(algorithm.stages(), [](mlir::Operation *stage) {
     return ir::rankOf(stage->getResult(0)) > 0 &&
@@ -32,7 +29,7 @@ std::optional<Halide::Expr> Tile::rowsTurnOutShort() {
   for (mlir::Operation *stage : algorithm.stages()) {
     Exprs extents = algorithm.loopExtents(stage);
     for (const Halide::Expr &length : llvm::drop_begin(extents))
-      areShort = areShort && length > 0 && length <= longestRowInLane;
+      areShort = areShort && length > 0 && length <= ir::longestUnstatedShortRow;
   }
   return Halide::Internal::simplify(areShort);
 }
