@@ -41,12 +41,12 @@ bool surelyFit(std::span<const Source> values) {
   }
 }
 
+/// Whether a float may be missing, and so NaN.
+enum class Gaps : std::uint8_t { Refused, Allowed };
+
 /// There is a row for each entry along the file's first axis, and the other axes are its columns.
 class ArrayReader {
 public:
-  /// Whether a float may be NaN.
-  enum class Gaps : std::uint8_t { Refused, Allowed };
-
   /// `rank` is 1, for one number per row, or 2.
   ArrayReader(InputFile input, int rank, Gaps gaps = Gaps::Refused);
   /// Likewise, once the header has been read.

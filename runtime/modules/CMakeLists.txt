@@ -31,5 +31,5 @@ winnow_add_module(mpi SOURCES Mpi.cpp LIBRARIES "${WINNOW_MPI}")
 target_include_directories(winnow_mpi SYSTEM PRIVATE "${WINNOW_MPI_INCLUDE_DIR}")
 winnow_add_module(patterns SOURCES Patterns.cpp LIBRARIES re2::re2)
 winnow_add_module(tables
-  SOURCES DelimitedTable.cpp Tables.cpp TypedTable.cpp
+  SOURCES CellStore.cpp DelimitedTable.cpp JsonKeys.cpp Tables.cpp TypedTable.cpp
   LIBRARIES Arrow::arrow_shared Parquet::parquet_shared)

@@ -29,7 +29,7 @@ class DelimitedTable : public StoredTable {
     columns.resize(encoded.columns);
     ARROW_RETURN_NOT_OK(split(encoded.bytes));
     lengths.resize(pieces.size());
-    for (std::vector<StoredCells> &chunks : columns)
+    for (std::vector<Cells> &chunks : columns)
       chunks.resize(pieces.size());
     return arrow::internal::ParallelFor(static_cast<int>(pieces.size()),
                                         [&](int chunk) { return parse(chunk); });
@@ -67,7 +67,7 @@ class DelimitedTable : public StoredTable {
             *next++ = {reinterpret_cast<const char *>(bytes), size};
             return arrow::Status::OK();
           }));
-      columns[column][chunk] = StoredCells(cells);
+      columns[column][chunk] = store.keep(cells);
     }
     return arrow::Status::OK();
   } catch (const std::bad_alloc &) {

@@ -2,7 +2,7 @@
 #ifndef WINNOW_RUNTIME_MODULES_STOREDTABLE_H
 #define WINNOW_RUNTIME_MODULES_STOREDTABLE_H
 
-#include "runtime/modules/StoredCells.h"
+#include "runtime/modules/CellStore.h"
 
 #include <arrow/status.h>
 
@@ -21,7 +21,7 @@ public:
   }
   [[nodiscard]] std::span<const std::size_t> chunks() const noexcept override { return lengths; }
   [[nodiscard]] std::span<const std::size_t> groups() const noexcept override { return groupRows; }
-  std::span<const Cells> column(std::size_t index) noexcept override;
+  std::span<const Cells> column(std::size_t index) noexcept override { return columns[index]; }
   bool readNumbers(std::size_t /*column*/, std::size_t /*chunk*/, std::size_t /*first*/,
                    std::span<double> /*numbers*/) const noexcept override {
     return false;
@@ -29,17 +29,15 @@ public:
 
 protected:
   virtual arrow::Status read(const EncodedTable &encoded) = 0;
-  /// Fills in a column that `read` left without chunks.
-  virtual arrow::Status convert(std::size_t /*index*/) { return arrow::Status::OK(); }
 
   std::vector<std::string_view> columnNames;
   std::vector<std::size_t> lengths;
   std::vector<std::size_t> groupRows;
-  std::vector<std::vector<StoredCells>> columns; ///< Each has its chunks.
+  std::vector<std::vector<Cells>> columns; ///< Each has its chunks.
+  CellStore store;
 
 private:
   std::string message;
-  std::vector<std::vector<Cells>> views;
 };
 
 std::unique_ptr<StoredTable> makeDelimitedTable();

@@ -30,16 +30,8 @@ void StoredTable::decode(const EncodedTable &encoded) try {
   // Parquet's reader passes on only the words of the pool's refusal.
   if (message.find("cap exceeded") != std::string::npos)
     message = lackOfRoom();
-  views.resize(columns.size());
 } catch (const std::exception &error) {
   message = error.what();
-}
-
-std::span<const Cells> StoredTable::column(std::size_t index) noexcept {
-  if (views[index].empty() && convert(index).ok())
-    for (const StoredCells &chunk : columns[index])
-      views[index].push_back(chunk.view());
-  return views[index];
 }
 
 const TableModule winnow_tables{isUtf8, decode};

@@ -1,4 +1,6 @@
 // Reads Parquet and JSON Lines, and turns a column into text when it is first asked for.
+#include "runtime/modules/HugePages.h"
+#include "runtime/modules/JsonKeys.h"
 #include "runtime/modules/StoredTable.h"
 #include "runtime/support/JsonDepth.h"
 #include "runtime/support/Room.h"
@@ -27,10 +29,10 @@ std::shared_ptr<arrow::io::BufferReader> open(std::string_view bytes) {
   return std::make_shared<arrow::io::BufferReader>(std::make_shared<arrow::Buffer>(bytes));
 }
 
-/// It is never destroyed, since Arrow's threads may free their buffers after a failure is known.
+/// It outlives Arrow's threads, like the pool that it caps.
 arrow::MemoryPool *cappedPool() {
-  static auto *pool = new arrow::CappedMemoryPool(arrow::system_memory_pool(),
-                                                  static_cast<std::int64_t>(roomForFile()));
+  static auto *pool =
+      new arrow::CappedMemoryPool(HugePagePool::shared(), static_cast<std::int64_t>(roomForFile()));
   return pool;
 }
 
@@ -79,6 +81,9 @@ class TypedTable : public StoredTable {
     const bool isParquet = encoded.format == EncodedTable::Format::Parquet;
     if (!isParquet && nestsTooDeep(encoded.bytes))
       return arrow::Status::Invalid("it is nested too deep");
+    if (!isParquet && hasScatteredKeys(encoded.bytes))
+      return arrow::Status::Invalid("its objects have too few keys in common to be rows; make "
+                                    "such keys the values of a column, with a line for each");
     ARROW_ASSIGN_OR_RAISE(table, isParquet ? readParquet(encoded.bytes, encoded.rows)
                                            : readJsonLines(encoded.bytes));
     arrow::TableBatchReader reader(*table);
@@ -92,8 +97,13 @@ class TypedTable : public StoredTable {
     return arrow::Status::OK();
   }
 
-  arrow::Status convert(std::size_t index) override {
-    columns[index].clear();
+  std::span<const Cells> column(std::size_t index) noexcept override {
+    if (columns[index].empty() && !convert(index).ok())
+      columns[index].clear();
+    return columns[index];
+  }
+
+  arrow::Status convert(std::size_t index) {
     for (const auto &batch : batches) {
       ARROW_ASSIGN_OR_RAISE(
           const auto cast,
@@ -102,7 +112,7 @@ class TypedTable : public StoredTable {
       cells.reserve(cast->length());
       for (const auto &cell : static_cast<const arrow::StringArray &>(*cast))
         cells.push_back(cell.value_or(""));
-      columns[index].emplace_back(cells);
+      columns[index].push_back(store.keep(cells));
     }
     return arrow::Status::OK();
   }

@@ -15,21 +15,15 @@ namespace winnow::runtime {
 namespace {
 
 /// The numbers in `columns`, row after row.
-std::vector<double> numbersIn(const SharedTable &table, std::span<const std::size_t> columns,
-                              TextStore &store) {
-  table->prepare(columns);
-  std::vector<TextId> cells(table->rowCount() * columns.size());
-  for (std::size_t place = 0; place < columns.size(); ++place)
-    for (std::size_t row = 0; const TextId cell : adoptColumn(store, table, columns[place]))
-      cells[row++ * columns.size() + place] = cell;
-  std::vector<double> numbers(cells.size());
-  readNumbers(store, cells, numbers);
+std::vector<double> numbersIn(const SharedTable &table, std::span<const std::size_t> columns) {
+  std::vector<double> numbers(table->rowCount() * columns.size());
+  readColumns<double>(table, columns, numbers, Gaps::Allowed);
   return numbers;
 }
 
 ArrayReader openArray(InputFile file) {
   const std::string path = file.path();
-  ArrayReader reader(std::move(file), 2, ArrayReader::Gaps::Allowed);
+  ArrayReader reader(std::move(file), 2, Gaps::Allowed);
   if (reader.description().shape.size() < 2 || reader.rowCount() * reader.columnCount() == 0)
     fail("{}: votes must have a row for each item and a column for each source", path);
   return reader;
@@ -72,7 +66,7 @@ BallotList listTable(InputFile file, TextStore &store) {
     list.names = {store.copy(items.sort()), store.copy(sources.sort())};
     list.items = std::move(items.numbers);
     list.sources = std::move(sources.numbers);
-    list.values = numbersIn(table, valuesAt, store);
+    list.values = numbersIn(table, valuesAt);
     list.width = valuesAt.size();
     return list;
   }
@@ -80,7 +74,7 @@ BallotList listTable(InputFile file, TextStore &store) {
   list.names.items = itemsAt ? distinctItems(*table, *itemsAt, store) : numerals(table->rowCount());
   for (const std::size_t column : sourcesAt)
     list.names.sources.push_back(store.intern(table->names()[column]));
-  list.values = numbersIn(table, sourcesAt, store);
+  list.values = numbersIn(table, sourcesAt);
   numberCells(list);
   return list;
 }
@@ -177,7 +171,7 @@ void readTrueValues(const char *path, std::span<const TextId> items, std::size_t
   };
   InputFile file(path);
   if (isNpy(file)) {
-    ArrayReader reader(std::move(file), 2, ArrayReader::Gaps::Allowed);
+    ArrayReader reader(std::move(file), 2, Gaps::Allowed);
     requireWidth(reader.columnCount());
     requireRowForEachItem(reader.rowCount(), items.size(), path);
     reader.readRows(0, known);
@@ -191,7 +185,7 @@ void readTrueValues(const char *path, std::span<const TextId> items, std::size_t
   const std::vector<std::size_t> columns =
       findValues(*table, ids ? std::vector{*ids} : std::vector<std::size_t>{});
   requireWidth(columns.size());
-  const std::vector<double> numbers = numbersIn(table, columns, store);
+  const std::vector<double> numbers = numbersIn(table, columns);
   std::vector<std::int32_t> rows(table->rowCount());
   std::iota(rows.begin(), rows.end(), 0);
   if (ids)

@@ -10,12 +10,9 @@
 #include "runtime/tables/Roles.h"
 
 #include <algorithm>
-#include <atomic>
 
 namespace winnow::runtime {
 namespace {
-
-constexpr std::size_t rowsInCache = 512;
 
 /// The class in a heading such as `p_cat` or `Probability 2`.
 std::optional<std::string> classIn(const std::string &heading) {
@@ -52,23 +49,7 @@ public:
   void read(WinnowContext &context, Tensor &values) const {
     std::vector shape{table->rowCount(), columns.size()};
     shape.resize(rankOf(request.kind));
-    const std::span<Target> elements = resize<Target>(context, values, shape);
-    std::vector<double> numbers(table->rowCount());
-    Commas commas;
-    for (const std::size_t place : readPlainColumns(elements)) {
-      TextStore passing; // The program's store would keep every cell.
-      const std::vector<TextId> cells = adoptColumn(passing, table, columns[place]);
-      readNumbers(passing, cells, numbers, commas);
-      for (std::size_t row = 0; row < cells.size(); ++row) {
-        if (std::isnan(numbers[row]))
-          fail("{} has no value; fill it in, or remove the row", passing.placeOf(cells[row]));
-        if (const char *objection = objectionTo<Target>(numbers[row]))
-          fail("{} holds {}, which {}", passing.placeOf(cells[row]),
-               formatName(passing.string(cells[row])), objection);
-        elements[row * columns.size() + place] = static_cast<Target>(numbers[row]);
-      }
-    }
-    commas.requireClear();
+    readColumns(table, columns, resize<Target>(context, values, shape), Gaps::Refused);
   }
 
   [[nodiscard]] FeatureFile describe() const {
@@ -87,32 +68,6 @@ public:
   }
 
 private:
-  /// Reads the columns that hold only plain numbers that fit, and gives the places of the others.
-  template <typename Target>
-  std::vector<std::size_t> readPlainColumns(std::span<Target> elements) const {
-    std::vector<std::size_t> texts = columns;
-    std::erase_if(texts, [&](std::size_t column) { return table->storesNumbers(column); });
-    table->prepare(texts);
-    std::vector<std::atomic<bool>> isOdd(columns.size());
-    inParallel(table->rowCount(), rowsInCache, [&](Range rows) {
-      std::array<double, rowsInCache> numbers{};
-      for (std::size_t place = 0; place < columns.size(); ++place) {
-        table->read(columns[place], rows, std::span<double>(numbers));
-        if (!surelyFit<Target>(std::span<const double>(numbers).first(rows.count))) {
-          isOdd[place] = true;
-          continue;
-        }
-        for (std::size_t row = 0; row < rows.count; ++row)
-          elements[(rows.first + row) * columns.size() + place] = static_cast<Target>(numbers[row]);
-      }
-    });
-    std::vector<std::size_t> others;
-    for (std::size_t place = 0; place < columns.size(); ++place)
-      if (isOdd[place])
-        others.push_back(place);
-    return others;
-  }
-
   void chooseColumns() {
     if (request.kind == Numbers::Labels)
       columns = {requireLabels(*table)};

@@ -20,15 +20,13 @@ SharedTable open(const std::string &path, std::span<const Synonyms> wanted, Tabl
 }
 
 /// Numbers that are finite, and above 0 unless they `mayBeZero`.
-std::vector<double> lengthsIn(const SharedTable &table, std::size_t column, TextStore &store,
-                              bool mayBeZero) {
-  const std::vector<TextId> cells = adoptColumn(store, table, column);
-  std::vector<double> lengths(cells.size());
-  readNumbers(store, cells, lengths);
+std::vector<double> lengthsIn(const SharedTable &table, std::size_t column, bool mayBeZero) {
+  std::vector<double> lengths(table->rowCount());
+  readColumns<double>(table, {&column, 1}, lengths, Gaps::Allowed);
   for (std::size_t row = 0; row < lengths.size(); ++row)
     if (const bool isLength = mayBeZero ? lengths[row] >= 0 : lengths[row] > 0; !isLength)
       fail("{} holds {}, but a length must be {}", table->placeOf(row, column),
-           formatName(store.string(cells[row])), mayBeZero ? "0 or more" : "above 0");
+           formatName(table->read(column)[row]), mayBeZero ? "0 or more" : "above 0");
   return lengths;
 }
 
@@ -87,8 +85,8 @@ EdgeFile readEdges(const std::string &path, std::span<const TextId> known, TextS
   }
   const std::optional<std::size_t> weights =
       table->find(table->hasHeader() ? Synonyms{"weight", "length", "distance"} : Synonyms{"3"});
-  file.weights = weights ? lengthsIn(table, *weights, store, false)
-                         : std::vector<double>(table->rowCount(), 1);
+  file.weights =
+      weights ? lengthsIn(table, *weights, false) : std::vector<double>(table->rowCount(), 1);
   return file;
 }
 
@@ -111,7 +109,7 @@ DistanceFile readDistances(const std::string &path, TextStore &store) {
   DistanceFile file{std::vector<double>(count * count),
                     table->hasHeader() ? store.intern(headings) : numerals(count)};
   for (std::size_t column = 0; column < count; ++column)
-    for (std::size_t row = 0; const double length : lengthsIn(table, first + column, store, true))
+    for (std::size_t row = 0; const double length : lengthsIn(table, first + column, true))
       file.distances[row++ * count + column] = length;
   return file;
 }

@@ -2,7 +2,8 @@
 #ifndef WINNOW_RUNTIME_TABLES_NUMBERS_H
 #define WINNOW_RUNTIME_TABLES_NUMBERS_H
 
-#include "runtime/support/TextStore.h"
+#include "runtime/files/ArrayReader.h"
+#include "runtime/tables/Table.h"
 
 #include <limits>
 #include <optional>
@@ -16,18 +17,12 @@ bool isMissing(std::string_view cell);
 /// Like `parseNumber`, but a comma too may mark the decimals.
 std::optional<double> parseWithComma(std::string cell);
 
-/// A comma is a decimal mark if some cell shows that it cannot be one for thousands.
-struct Commas {
-  void requireClear() const;
-
-  std::string doubt; ///< The place and the text of the first cell with a comma.
-  bool markDecimals = false;
-};
-
 void readNumbers(const TextStore &store, std::span<const TextId> cells, std::span<double> numbers);
-/// Likewise for one column of several, which settle together what their commas mean.
-void readNumbers(const TextStore &store, std::span<const TextId> cells, std::span<double> numbers,
-                 Commas &commas);
+
+/// Fills `elements`, row after row, with i32, f32 or f64. Only the last may have gaps.
+template <typename Target>
+void readColumns(const SharedTable &table, std::span<const std::size_t> columns,
+                 std::span<Target> elements, Gaps gaps);
 
 } // namespace winnow::runtime
 

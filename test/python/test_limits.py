@@ -148,6 +148,13 @@ def test_parquet(refusal_of):
     assert NO_ROOM in refusal_of(table=ROOT / "test/python/Inputs/repeats.parquet")
 
 
+@pytest.mark.parametrize("line", ['{"k#": 1}', '{"a": {"k#": 1}, "b": "\\"}"}'])
+def test_json_whose_objects_share_no_keys(tmp_path, refusal_of, line):
+    lines = (line.replace("#", str(row)) for row in range(10_000))
+    (tmp_path / "a.jsonl").write_text("\n".join(lines))
+    assert "too few keys in common" in refusal_of(table=tmp_path / "a.jsonl")
+
+
 def test_nested_json(tmp_path, refusal_of):
     text = b'{"__metadata__": ' + b"[" * 10**6 + b"]" * 10**6 + b"}"
     (tmp_path / "a.jsonl").write_bytes(text)

@@ -11,6 +11,7 @@ add_executable(winnow-runtime-tests
   InvertTest.cpp
   LaunchTest.cpp
   Main.cpp
+  PlainNumberTest.cpp
   ProgramTest.cpp
   ProgressTest.cpp
   PublicHeadersTest.cpp
