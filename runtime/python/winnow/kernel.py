@@ -20,7 +20,7 @@ _PACKERS = {
 }
 
 
-@dataclass(slots=True)
+@dataclass
 class Call:
     """A kernel with its arguments in place. Each call of it reads and writes the same arrays."""
 
