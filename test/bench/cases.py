@@ -66,6 +66,7 @@ STEPS = [
     Step("jocor", selecting(f"smallest_together(jocor(), {KEEP})", "jocor()"), models=PAIR),
     Step("two_gaussians", selecting("likely_clean()")),
 ]
+STEP_CALLED = {step.name: step for step in STEPS}
 
 # Normalised cross-entropy plus mean absolute error (Ma et al., 2020), as a user would write it.
 USER_LOSS = """

@@ -1,11 +1,11 @@
 """Reads a matrix of features and sums it: Winnow as a whole process, its peers within theirs."""
 
 import gzip
-import json
 from pathlib import Path
 
 import numpy as np
 from contest import Contest, Work, job
+from interfaces import PROGRAMS, figures_in, seconds_of_process
 from timing import Measurement, median_seconds
 
 SPEC = Path(__file__).with_suffix(".wn")
@@ -65,12 +65,9 @@ FORMATS = {
 }
 
 
-def with_winnow(path):
-    from toolchain import flags, winnow
-
-    seconds = median_seconds(lambda: winnow("run", SPEC, *flags(file=path, out=path.parent)))
-    total = json.loads(path.with_name("metrics.json").read_text())["total"]
-    return Measurement(seconds, [np.array(total)])
+def with_winnow(interface, path):
+    seconds = seconds_of_process(interface, SPEC, file=path, out=path.parent)
+    return Measurement(seconds, [np.array(figures_in(path.parent)["total"])])
 
 
 def with_peer(read, path):
@@ -82,6 +79,9 @@ def contests(folder, wanted):
         if wanted(name := f"Reading {rows}x{COLUMNS} from .{suffix}"):
             path = folder / f"features.{suffix}"
             write(path, np.random.default_rng(0).random((rows, COLUMNS), np.float32).round(4))
-            ours, theirs = job("files.with_winnow", path), job("files.with_peer", read, path)
+            peers = {peer: job("files.with_peer", read, path)}
             work = Work(read=path.stat().st_size, written=4 * rows * COLUMNS)
-            yield Contest(name, "run", ours, {peer: theirs}, work)
+            for interface in PROGRAMS:
+                yield Contest(
+                    name, interface, job("files.with_winnow", interface, path), peers, work
+                )

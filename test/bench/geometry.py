@@ -1,10 +1,13 @@
 """Steps in curved spaces, on made-up graphs of the sizes of CS PhDs, Cora and WN18RR."""
 
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from contest import Contest, job
+from contest import Contest, Work, job
+from gradients import Objective, gradients_agree
+from interfaces import CALLS, PROGRAMS, command_for, figures_in, saved, seconds_of_each_turn
 from paths import edges_with_hubs
 from timing import Measurement
 
@@ -19,15 +22,49 @@ class Case(NamedTuple):
     problem: str
     option: str  # It sets how many steps Winnow times.
     count: int
+    work: Work
 
 
+# Only the multiplications of each step, forwards and backwards, and Adam's pass over its state.
+PAIRS = Work(read=8 * 1025**2, operations=1025**2 * 2 * 12 * 2 * 2)
+LINKS = Work(operations=2 * 16 * (2 * 0.0127 * 2708 * 1433 + 4 * (2 * 4500 + 2708) + 3 * 2708 * 16))
+TRIPLES = Work(read=3 * 4 * ENTITIES * DIMENSIONS, written=3 * 4 * ENTITIES * DIMENSIONS)
+RANKS = Work(operations=2 * 1000 * ENTITIES * DIMENSIONS)
 CASES = [
-    Case("H5 x S5, all pairs of 1,025 nodes, f64", "product", "product", "product", "steps", 100),
-    Case("HGCN links, 2,708 nodes, 1,433 features", "hgcn", "hgcn", "even", "steps", 500),
-    Case("HGCN links, 2,708 nodes with hubs", "hgcn", "hgcn", "hubs", "steps", 500),
-    Case("RotH 32, 500 triples, 50 negatives each", "roth_training", "roth", "roth", "steps", 200),
-    Case("RotH 32, 1,000 rankings of 40,943", "roth_ranking", "roth", "roth", "rankings", 10),
+    Case(
+        "H5 x S5, all pairs of 1,025 nodes, f64",
+        "product",
+        "product",
+        "product",
+        "steps",
+        30,
+        PAIRS,
+    ),
+    Case("HGCN links, 2,708 nodes, 1,433 features", "hgcn", "hgcn", "even", "steps", 200, LINKS),
+    Case("HGCN links, 2,708 nodes with hubs", "hgcn", "hgcn", "hubs", "steps", 200, LINKS),
+    Case(
+        "RotH 32, 500 triples, 50 negatives each",
+        "roth_training",
+        "roth",
+        "roth",
+        "steps",
+        100,
+        TRIPLES,
+    ),
+    Case("RotH 32, 1,000 rankings of 40,943", "roth_ranking", "roth", "roth", "rankings", 4, RANKS),
 ]
+UNSTATED = ", dimensions not stated"
+
+# One gradient goes through every interface.
+BALL = "mean(pair_losses(poincare_ball(D), x, detach(x), given, ratio_error_squared))"
+BALL_NODES, BALL_DIMENSIONS, PAIRS_IN_ALL_TURNS = [65, 1025], 10, 5 * 10**7
+
+
+def ball_problem(nodes):
+    """Points, and the inverse squares of the lengths that they should have."""
+    random = np.random.default_rng(0)
+    weights = random.uniform(0.2, 2, (nodes, nodes)) * (1 - np.eye(nodes))
+    return np.float32(random.normal(0, 0.12, (nodes, BALL_DIMENSIONS))), np.float32(weights)
 
 
 def write_problems(folder):
@@ -59,21 +96,41 @@ def write_problems(folder):
     save("roth", entity=entity, rotation=rotation, zeros=np.zeros(ENTITIES), **triples)
 
 
-def with_winnow(folder, case):
-    from toolchain import flags
-    from with_winnow import seconds_of_each_turn
+def with_winnow(folder, case, is_stated):
+    text = (HERE / f"geometry_{case.spec}.wn").read_text()
+    spec = saved(text if is_stated else text.replace("let dimensions", "param dimensions"))
+    params = {"folder": folder / case.problem, "out": folder / "out"}
+    seconds = seconds_of_each_turn(command_for("run", spec), case.option, case.count, **params)
+    return Measurement(seconds, [np.array(figures_in(folder / "out")[case.function])])
 
-    spec, options = HERE / f"geometry_{case.spec}.wn", flags(folder=folder / case.problem)
-    seconds, figures = seconds_of_each_turn(spec, options, case.option, case.count, folder / "out")
-    return Measurement(seconds, [np.array(figures[case.function])])
+
+def peers_for(function, problem):
+    modes = {"PyTorch": False, "torch.compile": True}
+    return {name: job(f"geometry_with_torch.{function}", problem, x) for name, x in modes.items()}
+
+
+def in_ball(name, nodes):
+    work = Work(read=4 * nodes**2, operations=2 * 2 * BALL_DIMENSIONS * nodes**2)
+    arrays, turns = partial(ball_problem, nodes), PAIRS_IN_ALL_TURNS // nodes**2
+    for interface, width in [*((x, BALL_DIMENSIONS) for x in CALLS + PROGRAMS), ("C", None)]:
+        ours = job(
+            "gradients.measure", interface, Objective(BALL, "f32[N, N]", width), arrays, turns
+        )
+        ending = "" if width else UNSTATED
+        yield Contest(
+            name + ending, interface, ours, peers_for("in_ball", nodes), work, gradients_agree
+        )
 
 
 def contests(folder, wanted):
+    for nodes in BALL_NODES:
+        if wanted(name := f"Poincaré ball of {BALL_DIMENSIONS}, all pairs of {nodes:,} nodes"):
+            yield from in_ball(name, nodes)
     cases = [case for case in CASES if wanted(case.name)]
     if cases:
         write_problems(folder)
     for case in cases:
-        function, problem = f"geometry_with_torch.{case.function}", folder / case.problem
-        peers = {"PyTorch": job(function, problem, False)}
-        peers["torch.compile"] = job(function, problem, True)
-        yield Contest(case.name, "run", job("geometry.with_winnow", folder, case), peers)
+        peers = peers_for(case.function, folder / case.problem)
+        for ending in ("", UNSTATED):
+            ours = job("geometry.with_winnow", folder, case, not ending)
+            yield Contest(case.name + ending, "run", ours, peers, case.work)

@@ -2,7 +2,7 @@
 
 import numpy as np
 import torch
-from geometry import BATCH, DIMENSIONS, ENTITIES, NEGATIVES, RELATIONS
+from geometry import BATCH, DIMENSIONS, ENTITIES, NEGATIVES, RELATIONS, ball_problem
 from timing import Measurement, median_seconds
 from torch.nn.functional import dropout, normalize, pad, softplus
 
@@ -82,6 +82,24 @@ def by_squares(gap, xx, yy, c):
 
 def squared_distance(x, y, c):
     return by_squares(*(v.square().sum(-1, keepdim=True) for v in (x - y, x, y)), c)[:, 0]
+
+
+def in_ball(nodes, compiled):
+    x, weights = map(torch.from_numpy, ball_problem(nodes))
+
+    def loss(x):
+        xx, yy = x.square().sum(1, keepdim=True), x.detach().square().sum(1)
+        squares = by_squares((xx + yy - 2 * x @ x.detach().T).clamp_min(0), xx, yy, 1)
+        errors = ((squares * weights).clamp_min(1e-30).sqrt() - 1) ** 2
+        return torch.where(weights > 0, errors, 0).mean()
+
+    loss = torch.compile(loss, dynamic=False) if compiled else loss
+    x.requires_grad_()
+
+    def gradient():
+        return torch.autograd.grad(loss(x), x)[0]
+
+    return Measurement(median_seconds(gradient), [gradient().numpy()])
 
 
 def hgcn(folder, compiled):

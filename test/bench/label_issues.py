@@ -1,15 +1,17 @@
-"""Flags wrong labels with Winnow and with cleanlab, from probabilities that are in memory."""
+"""Flags wrong labels with Winnow and with cleanlab."""
 
 import multiprocessing
 import os
+from pathlib import Path
 
 import numpy as np
 from contest import Contest, Work, job
+from interfaces import CALLS, PROGRAMS, caller, seconds_of_process
 from timing import Measurement, seconds_and_memory
 
 ROWS = 1_000_000
 CLASSES = 100
-KERNEL = "export kernel flag(p: f32[N, K], y: class[N]) = label_issues(p, y)"
+SPEC = Path(__file__).with_suffix(".wn")
 
 # The share of the flags that may differ. Counts are rounded to keep their total, and cleanlab
 # leaves the choice among equal remainders to an unstable sort.
@@ -28,27 +30,25 @@ def write_problem(folder):
     np.save(folder / "y.npy", np.where(random.random(ROWS) < 0.2, random.permutation(truth), truth))
 
 
-def with_winnow(folder):
-    from kernels import compile_library, load_kernels
-
-    (folder / "flag.wn").write_text(KERNEL)
-    kernel = load_kernels(compile_library(folder / "flag.wn", folder)).flag
-    return lambda p, y: kernel(p, y).result
-
-
-def with_cleanlab(_folder):
+def with_cleanlab(p, y):
     from cleanlab.filter import find_label_issues
 
     # Its workers inherit their input, but a spawned process would spawn them too.
     multiprocessing.set_start_method("fork", force=True)
-    return lambda p, y: find_label_issues(y, p, n_jobs=len(os.sched_getaffinity(0)))
+    return lambda: find_label_issues(y, p, n_jobs=len(os.sched_getaffinity(0)))
 
 
-def measure(folder, prepare):
-    """The memory leaves out cleanlab's worker processes."""
-    flag = prepare(folder)
-    p, y = np.load(folder / "p.npy"), np.load(folder / "y.npy")
-    seconds, memory, flagged = seconds_and_memory(lambda: flag(p, y))
+def measure(contender, folder):
+    """`contender` is an interface or cleanlab, whose memory leaves out its worker processes."""
+    if contender in PROGRAMS:
+        seconds = seconds_of_process(contender, SPEC, folder=folder)
+        return Measurement(seconds, np.load(folder / "flags.npy"))
+    arrays = np.load(folder / "p.npy"), np.load(folder / "y.npy")
+    if contender in CALLS:
+        flag = caller(contender, folder / "libkernels.so", "flag", *arrays)
+    else:
+        flag = with_cleanlab(*arrays)
+    seconds, memory, flagged = seconds_and_memory(flag)
     return Measurement(seconds, flagged, memory)
 
 
@@ -57,10 +57,13 @@ def flags_agree(ours, theirs):
 
 
 def contests(folder, wanted):
+    from kernels import compile_library
+
     if wanted(name := f"label_issues, {ROWS}x{CLASSES}"):
         write_problem(folder)
-        ours, theirs = (
-            job("label_issues.measure", folder, x) for x in (with_winnow, with_cleanlab)
-        )
-        work, peers = Work(read=4 * ROWS * CLASSES), {"cleanlab": theirs}
-        yield Contest(name, "C", ours, peers, work, flags_agree, needs_new_process=True)
+        compile_library(SPEC, folder)
+        work = Work(read=4 * ROWS * CLASSES)
+        peers = {"cleanlab": job("label_issues.measure", "cleanlab", folder)}
+        for interface in CALLS + PROGRAMS:
+            ours = job("label_issues.measure", interface, folder)
+            yield Contest(name, interface, ours, peers, work, flags_agree, needs_new_process=True)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from contest import Contest, Work, job
+from interfaces import CALLS, PROGRAMS, caller, command_for, starter
 from timing import Measurement, median_seconds, seconds_and_memory
 
 SPEC = Path(__file__).with_suffix(".wn")
@@ -13,7 +14,7 @@ FROM_NPY, FROM_CSV = "label_model.wn, NPY to CSV", "label_model.wn, long CSV to 
 # Rows, sources and classes; the share of rows that a source votes on; the peer; Winnow's models.
 PROBLEMS = [
     ((1_000_000, 100, 2), 0.3, "Snorkel", ["flying_squid", "snorkel", "label_model", FROM_NPY]),
-    ((2000, 10, 3), 0.3, "Snorkel", ["flying_squid", "snorkel", "label_model"]),
+    ((2000, 10, 3), 0.3, "Snorkel", ["flying_squid", "snorkel", "label_model", FROM_NPY]),
     ((20_000, 1000, 2), 0.02, "Snorkel", ["snorkel", "label_model"]),
     ((100_000, 50, 2), 0.3, "crowd-kit", ["dawid_skene"]),
     ((100_000, 30, 17), 0.3, "crowd-kit", ["dawid_skene", "label_model"]),
@@ -33,12 +34,8 @@ def write_problem(folder, rows, sources, classes, coverage=0.3):
     np.save(folder / "votes.npy", np.ascontiguousarray(votes.T))
 
 
-def with_kernel(folder, model, votes, classes):
-    from kernels import load_kernels
-
-    kernel = getattr(load_kernels(folder / "libkernels.so"), f"{model}_of")
-    p = np.empty((len(votes), classes), np.float32)
-    return lambda: kernel(votes, classes, result=p).result
+def with_kernel(interface, folder, model, votes, classes):
+    return caller(interface, folder / "libkernels.so", f"{model}_of", votes, classes)
 
 
 def with_snorkel(votes, classes):
@@ -71,23 +68,22 @@ def accuracy(folder, labels, rows=...):
     return {"accuracy": f"{np.mean((labels == np.load(folder / 'truth.npy')[rows])[voted]):.4f}"}
 
 
-def measure_process(folder, is_long, _shape):
-    from toolchain import execute, flags
+def write_long_table(folder):
+    votes, path = np.load(folder / "votes.npy"), folder / "votes.csv"
+    table = np.column_stack([*np.nonzero(votes >= 0), votes[votes >= 0]])
+    np.savetxt(path, table, "%d", ",", header="item,worker,label", comments="")
+    return path
 
-    path = folder / "votes.npy"
-    if is_long:
-        votes, path = np.load(path), folder / "votes.csv"
-        table = np.column_stack([*np.nonzero(votes >= 0), votes[votes >= 0]])
-        np.savetxt(path, table, "%d", ",", header="item,worker,label", comments="")
-    options = flags(votes=path, out=folder)
-    seconds = median_seconds(lambda: execute(folder / "label_model", *options))
+
+def measure_process(command, votes, _shape):
+    seconds = median_seconds(starter(command, votes=votes, out=(folder := votes.parent)))
     rows, labels = np.loadtxt(folder / "labels.csv", int, "#", ",", skiprows=1, usecols=(0, 1)).T
     return Measurement(seconds, [], accuracy(folder, labels, rows))
 
 
-def measure_call(folder, contender, shape):
+def measure_call(folder, contender, shape, interface=None):
     votes, classes = np.load(folder / "votes.npy").astype(np.int32), shape[-1]
-    prepare = PEERS.get(contender, partial(with_kernel, folder, contender))
+    prepare = PEERS.get(contender, partial(with_kernel, interface, folder, contender))
     prepare(votes[:500, :10], classes)()  # The peers import much of their code on first use.
     seconds, memory, p = seconds_and_memory(prepare(votes, classes))
     return Measurement(seconds, [], accuracy(folder, p.argmax(1)) | memory)
@@ -95,7 +91,7 @@ def measure_call(folder, contender, shape):
 
 def contests(folder, wanted):
     from kernels import compile_library
-    from toolchain import EXAMPLES, winnow
+    from toolchain import EXAMPLES
 
     for shape, coverage, peer, models in PROBLEMS:
         names = {model: f"{model}, {'x'.join(map(str, shape))}" for model in models}
@@ -106,11 +102,18 @@ def contests(folder, wanted):
         peers = {peer: job("label_models.measure_call", folder, peer, shape)}
         for model in models:
             if model in (FROM_NPY, FROM_CSV):
-                winnow("build", EXAMPLES / "label_model.wn", "-o", folder / "label_model")
-                ours = job("label_models.measure_process", folder, model == FROM_CSV, shape)
-                yield Contest(names[model], "executable", ours, peers, needs_new_process=True)
-                continue
-            compile_library(SPEC, folder)
-            ours = job("label_models.measure_call", folder, model, shape)
-            work = Work(read=4 * rows * sources, written=4 * rows * classes)
-            yield Contest(names[model], "C", ours, peers, work, needs_new_process=True)
+                votes = write_long_table(folder) if model == FROM_CSV else folder / "votes.npy"
+                read, spec = votes.stat().st_size, EXAMPLES / "label_model.wn"
+                jobs = {
+                    x: job("label_models.measure_process", command_for(x, spec), votes, shape)
+                    for x in PROGRAMS
+                }
+            else:
+                compile_library(SPEC, folder)
+                read, interfaces = 4 * rows * sources, CALLS if model == "label_model" else ["C"]
+                jobs = {
+                    x: job("label_models.measure_call", folder, model, shape, x) for x in interfaces
+                }
+            work = Work(read, written=4 * rows * classes)
+            for interface, ours in jobs.items():
+                yield Contest(names[model], interface, ours, peers, work, needs_new_process=True)

@@ -1,14 +1,20 @@
-"""Labels simulated votes in each space, with Winnow through the C API and with NumPy."""
+"""Labels simulated votes in each space, with Winnow and with NumPy."""
 
 from pathlib import Path
 
 import numpy as np
 from contest import Contest, Work, job
-from timing import Measurement, median_seconds, seconds_of
+from interfaces import CALLS, PROGRAMS, caller, seconds_of_process
+from timing import Measurement, median_seconds, seconds_and_result
 
 SPEC = Path(__file__).with_suffix(".wn")
 SIZES = [1000, 1_000_000]
 SPACES = ["numbers", "vectors", "orders", "points", "nodes", "graphs", "trees", "own"]
+PROGRAM = SPEC.with_stem("label_spaces_program")
+# The further ways to label vectors: the end of the case's name, the interface and the kernel.
+UNSTATED = ", sizes not stated"
+MORE_WAYS = [("", "Python", "vectors"), (UNSTATED, "C", "any_vectors")]
+MORE_WAYS += [(UNSTATED, interface, None) for interface in PROGRAMS]
 
 
 def narrow(array):
@@ -39,20 +45,20 @@ def load(problem):
         return list(arrays.values())
 
 
-def with_winnow(folder, space, problem):
-    from kernels import load_kernels
-
-    truth, votes, *more = load(problem)
-    kernel = getattr(load_kernels(folder / "libkernels.so"), space)
-    call, outputs = kernel.bind(np.nan_to_num(votes, nan=-np.inf), *more, result=0 * truth)
-    return Measurement(median_seconds(call), outputs.result)
+def with_winnow(interface, folder, kernel, problem):
+    _, votes, *more = load(problem)
+    if interface in CALLS:
+        votes = np.nan_to_num(votes, nan=-np.inf)
+        call = caller(interface, folder / "libkernels.so", kernel, votes, *more)
+        return Measurement(median_seconds(call), call())
+    np.save(path := folder / "votes.npy", votes)
+    seconds = seconds_of_process(interface, PROGRAM, votes=path, out=folder)
+    return Measurement(seconds, np.load(folder / "labels.npy"))
 
 
 def with_numpy(space, problem):
     label = job(f"label_spaces_with_numpy.{space}", *load(problem)[1:])
-    labels = []
-    first = seconds_of(lambda: labels.append(label()))
-    return Measurement(first if first > 1 else median_seconds(label), labels[0])
+    return Measurement(*seconds_and_result(label))
 
 
 def contests(folder, wanted):
@@ -72,7 +78,8 @@ def contests(folder, wanted):
                 errors = [drawn.distance(labels, drawn.truth).mean() for labels in (ours, theirs)]
                 return errors[0] <= 1.1 * errors[1]
 
-            ours = job("label_spaces.with_winnow", folder, space, problem)
             peers = {"NumPy": job("label_spaces.with_numpy", space, problem)}
             work = Work(read=votes.nbytes, written=truth.nbytes)
-            yield Contest(name, "C", ours, peers, work, is_about_as_good)
+            for ending, interface, kernel in [("", "C", space), *MORE_WAYS * (space == "vectors")]:
+                ours = job("label_spaces.with_winnow", interface, folder, kernel, problem)
+                yield Contest(name + ending, interface, ours, peers, work, is_about_as_good)

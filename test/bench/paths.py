@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from contest import Contest, Work, job
+from interfaces import PROGRAMS, command_for, figures_in, seconds_of_each_turn
 from timing import Measurement, median_seconds
 
 SPEC = Path(__file__).with_suffix(".wn")
@@ -24,15 +25,14 @@ def problem(is_weighted):
     return src, dst, weight, random.choice(NODES, SOURCES, replace=False).astype(np.int32)
 
 
-def with_winnow(folder, is_weighted):
-    from toolchain import flags
-    from with_winnow import seconds_of_each_turn
-
+def with_winnow(interface, folder, is_weighted):
     names = ["src", "dst", "weight", "sources"]
     for name, array in zip(names, problem(is_weighted), strict=True):
         np.save(folder / f"{name}.npy", array)
-    seconds, figures = seconds_of_each_turn(SPEC, flags(folder=folder), "turns", 3, folder)
-    return Measurement(seconds, [np.array(figures["mean_length"])])
+    seconds = seconds_of_each_turn(
+        command_for(interface, SPEC), "turns", 2, folder=folder, out=folder
+    )
+    return Measurement(seconds, [np.array(figures_in(folder)["mean_length"])])
 
 
 def with_scipy(is_weighted):
@@ -51,6 +51,7 @@ def with_scipy(is_weighted):
 def contests(folder, wanted):
     for is_weighted, kind in enumerate(["unweighted", "weighted"]):
         if wanted(name := f"Paths from {SOURCES} of {NODES:,} nodes, with hubs, {kind}"):
-            ours = job("paths.with_winnow", folder, is_weighted)
             peers = {"SciPy": job("paths.with_scipy", is_weighted)}
-            yield Contest(name, "run", ours, peers, Work(written=8 * SOURCES * NODES))
+            for interface in PROGRAMS:
+                ours = job("paths.with_winnow", interface, folder, is_weighted)
+                yield Contest(name, interface, ours, peers, Work(written=8 * SOURCES * NODES))

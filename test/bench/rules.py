@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 from contest import Contest, Work, job, within
-from timing import Measurement, median_seconds
+from interfaces import PROGRAMS, seconds_of_process
+from timing import Measurement
 
 ROWS = 1_000_000
 SPEC = Path(__file__).with_suffix(".wn")
@@ -27,13 +28,9 @@ def write_problem(folder):
     (folder / "comments.csv").write_text("\n".join(["text", *lines, ""]))
 
 
-def with_winnow(folder):
+def with_winnow(interface, folder):
     """Times a whole process, which reads the CSV and writes the votes too."""
-    from toolchain import execute, flags, winnow
-
-    winnow("build", SPEC, "-o", folder / "rules")
-    options = flags(table=folder / "comments.csv", out=folder)
-    seconds = median_seconds(lambda: execute(folder / "rules", *options))
+    seconds = seconds_of_process(interface, SPEC, table=folder / "comments.csv", out=folder)
     return Measurement(seconds, [np.load(folder / "votes.npy")])
 
 
@@ -67,4 +64,6 @@ def contests(folder, wanted):
         write_problem(folder)
         peers = {"Snorkel": job("rules.with_snorkel", folder)}
         work = Work(read=(folder / "comments.csv").stat().st_size, written=4 * 7 * ROWS)
-        yield Contest(name, "executable", job("rules.with_winnow", folder), peers, work, within(0))
+        for interface in PROGRAMS:
+            ours = job("rules.with_winnow", interface, folder)
+            yield Contest(name, interface, ours, peers, work, within(0))

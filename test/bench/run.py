@@ -74,7 +74,9 @@ def main():
             count += 1
             table.print_row(table.cells(outcome))
             if outcome.peers:
-                gains[suite][outcome.contest.name] = table.gain(outcome)
+                gains[f"{suite}, through {outcome.contest.interface}"][outcome.contest.name] = (
+                    table.gain(outcome)
+                )
     if count == 0:
         sys.exit("error: no case has that name")
     table.print_summary(gains)

@@ -6,12 +6,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-from cases import STEPS, Case
+from cases import STEP_CALLED, Case
 from contest import Contest, job
 from table import duration
 from timing import Measurement, median_seconds, seconds_of
 
-CASES = [Case(step, 4096, 100, True) for step in STEPS if step.name in ("gce", "coteaching")]
+CASES = [Case(STEP_CALLED[name], 4096, 100, True) for name in ("gce", "coteaching")]
 
 
 def compile_with_winnow(*command):

@@ -6,11 +6,13 @@ import subprocess
 import time
 
 from contest import Contest, Work, job
+from interfaces import command_for
 from label_models import write_problem
 from timing import Measurement, megabytes
 
 SHARD_ROWS, SOURCES = 1_000_000, 50
-RUNS = [(10, 1), (100, 1), (10, 2)]  # Shards and processes.
+# Shards, processes and the interface.
+RUNS = [(10, 1, "run"), (10, 1, "executable"), (100, 1, "executable"), (10, 2, "executable")]
 MPIRUN = ["mpirun", "--allow-run-as-root", "--use-hwthread-cpus", "-x", "WINNOW_THREADS=1", "-n"]
 
 
@@ -26,21 +28,20 @@ def measure(*command):
 
 def contests(folder, wanted):
     """Each shard is a copy of one. The folder needs 10 GB."""
-    from toolchain import EXAMPLES, flags, winnow
+    from toolchain import EXAMPLES, flags
 
-    program = folder / "label_model"
-    for shards, processes in RUNS:
+    for shards, processes, interface in RUNS:
         name = f"shards/label_model.wn, {shards * SHARD_ROWS}x{SOURCES}x2"
         if not wanted(name := name + f", {processes} processes" * (processes > 1)):
             continue
-        if not program.exists():
-            winnow("build", EXAMPLES / "shards/label_model.wn", "-o", program)
+        if not (folder / "votes.npy").exists():
             write_problem(folder, SHARD_ROWS, SOURCES, 2)
         (copies := folder / f"{shards}-shards").mkdir(exist_ok=True)
         for number in range(shards):
             shutil.copy(folder / "votes.npy", copies / f"{number}.npy")
         os.sync()
-        command = [*MPIRUN, f"{processes}"] * (processes > 1) + [program]
+        command = [*MPIRUN, f"{processes}"] * (processes > 1)
+        command += command_for(interface, EXAMPLES / "shards/label_model.wn")
         ours = job("streams.measure", *command, *flags(votes=copies, out=folder / "out"))
         work = Work(read=shards * SHARD_ROWS * SOURCES)
-        yield Contest(name, "executable", ours, {}, work, needs_new_process=True)
+        yield Contest(name, interface, ours, {}, work, needs_new_process=True)

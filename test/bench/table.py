@@ -56,7 +56,7 @@ def cells(outcome):
 
 
 def print_summary(gains):
-    """`gains` has, for each suite, each case's ratio to its fastest peer."""
+    """`gains` has, for each suite and interface, each case's ratio to its fastest peer."""
     print()
     for suite, cases in gains.items():
         worst = min(cases, key=cases.get)

@@ -11,7 +11,8 @@ from pathlib import Path
 
 WARM_UP_SECONDS = 0.1
 SAMPLING_SECONDS = 0.5
-TIMED_EPOCHS = 5
+FEWEST_SAMPLES = 5
+SLOW_SECONDS = 2
 QUEUED_STEPS = 20
 DEVICE_SAMPLING_SECONDS = 0.1
 
@@ -40,7 +41,7 @@ def sample(call, duration, fewest):
 def median_seconds(call, duration=SAMPLING_SECONDS):
     call()  # This one may compile.
     sample(call, duration * WARM_UP_SECONDS / SAMPLING_SECONDS, fewest=1)
-    return statistics.median(sample(call, duration, fewest=TIMED_EPOCHS))
+    return statistics.median(sample(call, duration, fewest=FEWEST_SAMPLES))
 
 
 def megabytes(count):
@@ -51,13 +52,20 @@ def memory_bytes(field):
     return 1024 * int(re.search(rf"{field}:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
-def seconds_and_memory(call):
-    """Also the peak memory that a call adds, and its result. A slow call runs only once."""
-    Path("/proc/self/clear_refs").write_text("5")  # This forgets the peak so far.
-    before, results = memory_bytes("VmRSS"), []
+def seconds_and_result(call, after_first=lambda: None):
+    """A slow call runs only once."""
+    results = []
     first = seconds_of(lambda: results.append(call()))
-    memory = megabytes(memory_bytes("VmHWM") - before)
-    return first if first > 2 else median_seconds(call), memory, results[0]
+    after_first()
+    return first if first > SLOW_SECONDS else median_seconds(call), results[0]
+
+
+def seconds_and_memory(call):
+    """Also the peak memory that the first call adds, and its result."""
+    Path("/proc/self/clear_refs").write_text("5")  # This forgets the peak so far.
+    before, peaks = memory_bytes("VmRSS"), []
+    seconds, result = seconds_and_result(call, lambda: peaks.append(memory_bytes("VmHWM")))
+    return seconds, megabytes(peaks[0] - before), result
 
 
 @cache

@@ -1,24 +1,26 @@
 """Winnow's side of the benchmarks."""
 
 import ctypes
-import json
-import statistics
-import tempfile
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 from cases import KEEP, epoch_data
-from kernels import compile_library, load_kernels
-from timing import (
-    TIMED_EPOCHS,
-    Measurement,
-    seconds_of,
+from interfaces import (
+    command_for,
+    figures_in,
+    library_of,
+    new_folder,
+    seconds_of_each_turn,
+    starter,
 )
-from toolchain import execute, flags, winnow
+from kernels import load_kernels
+from timing import Measurement
+from toolchain import execute
 
 HERE = Path(__file__).resolve().parent
-SCRATCH = tempfile.TemporaryDirectory()
+EPOCH = HERE / "epoch.wn"
+TIMED_EPOCHS = 2
 CACHE_LINE = 64
 
 DRIVER = f"""
@@ -27,10 +29,6 @@ DRIVER = f"""
 double seconds;
 decltype(&kernels_step) timedStep = bench::timed<kernels_step, seconds>;
 """
-
-
-def new_folder():
-    return Path(tempfile.mkdtemp(dir=SCRATCH.name))
 
 
 def aligned(shape, element):
@@ -49,10 +47,8 @@ def aligned_copy(array):
 
 @cache
 def timed_kernel(spec):
-    folder = new_folder()
-    (folder / "step.wn").write_text(spec)
+    folder = (shared := library_of(spec)).parent
     (folder / "driver.cpp").write_text(DRIVER)
-    shared = compile_library(folder / "step.wn", folder)
     options = ["-std=c++20", "-shared", "-fPIC", "-O2", "-I.", "-o", "driver.so"]
     execute("c++", *options, "driver.cpp", shared, cwd=folder)
     driver = ctypes.CDLL(folder / "driver.so")
@@ -77,33 +73,17 @@ def measure_step(case):
     return Measurement(seconds.value, [getattr(outputs, name) for name in wanted])
 
 
-def measure_epoch(program=None, epochs=TIMED_EPOCHS):
-    """Times `program`, which is a build of epoch.wn, or else one for the CPU."""
+def measure_epoch_of(command, epochs):
+    """`command` starts a build of epoch.wn."""
     folder = new_folder()
-    for name, array in zip(("x.npy", "y.npy"), epoch_data(), strict=True):
-        np.save(folder / name, array)
-    if not program:
-        program = folder / "epoch"
-        winnow("build", HERE / "epoch.wn", "-o", program)
-
-    def run(epochs):
-        options = flags(features="x.npy", labels="y.npy", keep=KEEP, epochs=epochs, out=".")
-        return seconds_of(lambda: execute(program, *options, cwd=folder))
-
-    run(1)
-    accuracy = json.loads((folder / "metrics.json").read_text())["accuracy"]
-    # The difference leaves out starting, reading and scoring.
-    extra = [run(1 + epochs) - run(1) for _ in range(3)]
-    return Measurement(statistics.median(extra) / epochs, [accuracy])
+    files = {"features": folder / "x.npy", "labels": folder / "y.npy"}
+    for path, array in zip(files.values(), epoch_data(), strict=True):
+        np.save(path, array)
+    starter(command, **files, keep=KEEP, epochs=1, out=folder)()
+    accuracy = figures_in(folder)["accuracy"]
+    seconds = seconds_of_each_turn(command, "epochs", epochs, **files, keep=KEEP, out=folder)
+    return Measurement(seconds, [accuracy])
 
 
-def seconds_of_each_turn(spec, options, option, count, out):
-    """Runs a spec that repeats its work as often as `option` says. It also gives the figures."""
-
-    def run(turns):
-        return seconds_of(lambda: winnow("run", spec, *options, *flags(out=out, **{option: turns})))
-
-    run(count)  # This one may compile.
-    # The difference leaves out starting and reading.
-    extra = [run(2 * count) - run(count) for _ in range(3)]
-    return statistics.median(extra) / count, json.loads((out / "metrics.json").read_text())
+def measure_epoch(interface):
+    return measure_epoch_of(command_for(interface, EPOCH), TIMED_EPOCHS)

@@ -9,7 +9,7 @@ from devices import DEVICES
 from kernels import load_kernels
 from timing import Measurement, queued_seconds
 
-EPOCH = with_winnow.HERE / "epoch.wn"
+EPOCH = with_winnow.EPOCH
 # Enough that they outweigh the variation in opening a device.
 TIMED_EPOCHS = 40
 # Several times a GPU's cache.
@@ -41,4 +41,4 @@ def measure_step(case, target, captured=False):
 
 
 def measure_epoch(target):
-    return with_winnow.measure_epoch(program(EPOCH, target), TIMED_EPOCHS)
+    return with_winnow.measure_epoch_of([program(EPOCH, target)], TIMED_EPOCHS)
