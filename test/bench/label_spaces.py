@@ -1,10 +1,11 @@
 """Labels simulated votes in each space, with Winnow and with NumPy."""
 
+import sys
 from pathlib import Path
 
 import numpy as np
 from contest import Contest, Work, job
-from interfaces import CALLS, PROGRAMS, caller, seconds_of_process
+from interfaces import CALLS, PROGRAMS, caller, seconds_of_process, starter
 from timing import Measurement, median_seconds, seconds_and_result
 
 SPEC = Path(__file__).with_suffix(".wn")
@@ -61,6 +62,17 @@ def with_numpy(space, problem):
     return Measurement(*seconds_and_result(label))
 
 
+def with_numpy_process(space, problem):
+    """Starts, reads, labels and writes, as a program does."""
+    script = f"""import sys; sys.path.append(sys.argv[1])
+import numpy as np, label_spaces_with_numpy as peer
+_, *arguments = (arrays := np.load(sys.argv[2])).files
+np.save(sys.argv[3], peer.{space}(*map(arrays.get, arguments)))"""
+    labels = problem.with_suffix(".npy")
+    start = starter([sys.executable, "-c", script, SPEC.parent, problem, labels])
+    return Measurement(median_seconds(start), np.load(labels))
+
+
 def contests(folder, wanted):
     from kernels import compile_library
 
@@ -78,8 +90,10 @@ def contests(folder, wanted):
                 errors = [drawn.distance(labels, drawn.truth).mean() for labels in (ours, theirs)]
                 return errors[0] <= 1.1 * errors[1]
 
-            peers = {"NumPy": job("label_spaces.with_numpy", space, problem)}
+            call = {"NumPy": job("label_spaces.with_numpy", space, problem)}
+            process = {"NumPy's process": job("label_spaces.with_numpy_process", space, problem)}
             work = Work(read=votes.nbytes, written=truth.nbytes)
             for ending, interface, kernel in [("", "C", space), *MORE_WAYS * (space == "vectors")]:
                 ours = job("label_spaces.with_winnow", interface, folder, kernel, problem)
+                peers = call if interface in CALLS else process
                 yield Contest(name + ending, interface, ours, peers, work, is_about_as_good)
