@@ -1,5 +1,8 @@
 #!/usr/bin/env python3
-"""Writes library.md from the comments in the standard library."""
+"""Writes library.md from the comments in the standard library.
+
+A file's public definitions come first. Those after the line `# Helpers` are left out.
+"""
 
 import argparse
 import re
@@ -14,8 +17,11 @@ INTRODUCTION = """\
 # Standard library
 
 Every spec can use these, and the [builtins](language.md#builtins). A parameter with a type is
-[batched](language.md#batching), so a function of one example also takes many.
+[batched](language.md#batching), so a function of one example also takes many. What follows the
+line `# Helpers` in a source file is not listed: it serves the library, and may change.
 """
+
+HELPERS = "\n# Helpers\n"
 
 # A comment, and the line or lines of the declaration up to its body. Parameters may hold one more
 # level of brackets, and a runtime function ends with its results.
@@ -35,8 +41,12 @@ def prose(comment: str) -> str:
     return " ".join(line.removeprefix("#").strip() for line in comment.splitlines())
 
 
+def public_text(path: Path) -> str:
+    return path.read_text().partition(HELPERS)[0]
+
+
 def section(path: Path) -> str:
-    opening, _, body = path.read_text().partition("\n\n")
+    opening, _, body = public_text(path).partition("\n\n")
     lines = [
         f"## {path.stem}",
         "",
@@ -57,7 +67,7 @@ def section(path: Path) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("-o", "--output", type=Path, default=DOCS / "library.md")
-    paths = sorted(LIBRARY.glob("*.wn"))
+    paths = [path for path in sorted(LIBRARY.glob("*.wn")) if DECLARATION.search(public_text(path))]
     contents = ", ".join(f"[{path.stem}](#{path.stem})" for path in paths) + "\n"
     parser.parse_args().output.write_text("\n".join([INTRODUCTION, contents, *map(section, paths)]))
 

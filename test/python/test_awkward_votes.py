@@ -5,6 +5,7 @@ import subprocess
 
 import numpy as np
 import pytest
+from saved import load
 from simulated_votes import (
     ACCURACIES,
     credit,
@@ -45,6 +46,29 @@ def test_a_crowd_too_large_to_compare_in_pairs(random, tmp_path):
     assert credit(label("default", tmp_path, votes=votes).p, truth) > majority_accuracy(
         votes, truth
     )
+
+
+@pytest.mark.parametrize(
+    ("sources", "copies", "strength"), [(2000, 1000, 1), (2900, 100, 0.97), (1000, 50, 1)]
+)
+def test_copies_in_a_large_crowd_count_once(sources, copies, strength, random, tmp_path):
+    accuracies = np.append(random.uniform(0.5, 0.9, sources - 1), 0.4)
+    truth, votes = simulate(random, 4000, 3, accuracies, coverage=5 / sources)
+    votes[:, -1] = vote_on(random, truth, [0.4], 3, coverage=0.05)[:, 0]
+    without = label("default", tmp_path, votes=votes).p
+    copied = np.where(random.random((4000, copies)) < strength, votes[:, -1:], -1)
+    p = label("default", tmp_path, votes=np.hstack([votes, copied])).p
+    assert np.mean((p.argmax(1) == without.argmax(1))[votes[:, -1] >= 0]) > 0.97
+
+
+def test_a_loose_bloc_among_3000_sources_shares_its_say(random, tmp_path):
+    truth, votes = simulate(random, 1000, 2, random.uniform(0.65, 0.8, 3000), coverage=1)
+    rumour = vote_on(random, truth, [0.7], 2, coverage=1)
+    votes[:, -600:] = np.where(random.random((1000, 600)) < 0.7, rumour, votes[:, -600:])
+    label("default", tmp_path, votes=votes)
+    evidence = load(tmp_path / "label_model.safetensors")["evidence"]
+    say = evidence[:, 0, 0] - evidence[:, 0, 1]
+    assert say[-600:].sum() < 20 * say[:-600].mean()
 
 
 @for_every_model

@@ -16,6 +16,7 @@ from graphs import (
     write_rows,
 )
 from numpy.testing import assert_allclose
+from programs import evaluate
 
 CYCLE = [(node, (node + 1) % 24) for node in range(24)]
 
@@ -162,3 +163,18 @@ def test_a_cycle_fits_a_sphere_but_not_a_plane(tmp_path, objective):
         return run_example("graph_embedding", tmp_path, edges=file, **options)["average_distortion"]
 
     assert distortion(1) < 0.01 < 0.05 < distortion(0)
+
+
+def test_a_matrix_of_distances_is_a_metric(tmp_path, random):
+    points = random.normal(size=(9, 3))
+    lengths = np.linalg.norm(points[:, None] - points, axis=-1)
+    results = {
+        "rows": "metric.from([7, 2])",
+        "distortion": "[embedding_quality(flat, metric).average_distortion]",
+    }
+    prelude = "let metric = matrix_metric(lengths)\nlet flat = as_embedding(euclidean(2), shadow)"
+    got = evaluate(tmp_path, results, prelude, lengths=lengths, shadow=points[:, :2])
+    assert_allclose(got["rows"], lengths[[7, 2]], rtol=1e-6)
+    apart = lengths > 0
+    ratios = np.linalg.norm(points[:, None, :2] - points[:, :2], axis=-1)[apart] / lengths[apart]
+    assert_allclose(got["distortion"], np.abs(ratios - 1).mean(), rtol=1e-5)

@@ -119,6 +119,17 @@ def test_filtered_ranks_follow_from_the_saved_weights(tmp_path, kind, flat):
     assert figures["mrr"] > 0.5
 
 
+def test_ref_h_and_att_h_score_as_their_paper_does(tmp_path):
+    winnow("run", SPECS / "named_triple_models.wn", *flags(out=tmp_path))
+    fields = saved.load(tmp_path / "scores.safetensors")
+    w = {key[8:]: fields[key].astype(float) for key in fields if key.startswith("weights.")}
+    for kind in ("ref", "att"):
+        expected = [
+            2 + w["head_bias"][3 * n] + triple_scores(w, kind, False, 3 * n, n) for n in range(4)
+        ]
+        assert_allclose(fields[kind], expected, atol=1e-4)
+
+
 def test_bad_triples_are_refused(tmp_path):
     write_triples(tmp_path)
     assert "must be rot, ref or att" in refusal(

@@ -1,5 +1,7 @@
 """`iterate` carries a state through a loop whose length is known only at run time."""
 
+import json
+
 import numpy as np
 import pytest
 from programs import evaluate
@@ -51,3 +53,17 @@ def test_a_gradient_through_it_is_refused(tmp_path):
     message, source, underline = winnow("run", spec, status=1).stderr.splitlines()
     assert "has no derivative" in message
     assert underline.index("^") == source.index("iterate")
+
+
+def test_a_fixed_point_is_reached_or_refused(tmp_path):
+    spec = tmp_path / "spec.wn"
+    spec.write_text(
+        "param slope = 0.0\n"
+        "print accelerated_fixed_point([f32([3, 0.5])], fn(x) = [1 + slope * (x[0] - 1)], 1e-5)[0]"
+    )
+    # Without leaps, the first would take too many steps, and the second would swing for ever.
+    for slope in (0.9998, -1):
+        printed = winnow("run", spec, f"--slope={slope}").stdout
+        assert json.loads(printed) == pytest.approx([1, 1], abs=0.15)
+    spec.write_text("print fixed_point(f32(1), fn(x) = -x, relative_change, 0.1, limit: 50)")
+    assert "did not settle in 50 rounds" in winnow("run", spec, status=1).stderr

@@ -71,15 +71,29 @@ def test_majority_vote_counts_votes(random, tmp_path):
     np.testing.assert_allclose(label("majority_vote", tmp_path, votes=votes).p, expected, atol=1e-5)
 
 
+def plain_em(votes, classes, rounds):
+    """Dawid and Skene's posteriors. Equal rows are taken together, so that rounds are cheap."""
+    rows, row_of, repeats = np.unique(votes, axis=0, return_inverse=True, return_counts=True)
+    cast = np.eye(classes)[rows]
+    p = cast.mean(1)
+    for _ in range(rounds):
+        counts = np.einsum("nml,nk->mlk", cast, repeats[:, None] * p) + 0.01
+        confusions = np.log(counts / counts.sum(1, keepdims=True))
+        p = softmax(np.einsum("nml,mlk->nk", cast, confusions) + np.log(repeats @ p))
+    return p[row_of]
+
+
 def test_dawid_skene_is_at_the_fixed_point_of_em(random, tmp_path):
     _, votes = simulate(random, 2000, 3, coverage=1, balance=[0.6, 0.3, 0.1])
-    cast = np.eye(3)[votes]
-    p = cast.mean(1)
-    for _ in range(300):
-        counts = np.einsum("nml,nk->mlk", cast, p) + 0.01
-        confusions = np.log(counts / counts.sum(1, keepdims=True))
-        p = softmax(np.einsum("nml,mlk->nk", cast, confusions) + np.log(p.mean(0)))
-    np.testing.assert_allclose(label("dawid_skene", tmp_path, votes=votes).p, p, atol=0.01)
+    p = label("dawid_skene", tmp_path, votes=votes).p
+    np.testing.assert_allclose(p, plain_em(votes, 3, 300), atol=0.01)
+
+
+def test_a_fit_that_takes_em_thousands_of_rounds_settles(random, tmp_path):
+    _, votes = simulate(random, 20_000, 2, [0.7, 0.65, 0.65, 0.6], coverage=1, balance=[0.9, 0.1])
+    settled = plain_em(votes, 2, 10_000)
+    assert np.abs(plain_em(votes, 2, 500) - settled).max() > 0.1
+    np.testing.assert_allclose(label("dawid_skene", tmp_path, votes=votes).p, settled, atol=0.04)
 
 
 # What the package flyingsquid 0.0.0a0 gives for the first rows.
@@ -246,6 +260,36 @@ def test_a_saved_model_labels_new_rows_and_explains_them(random, tmp_path):
     assert said[:, 1].tolist() == votes[105].tolist()
     logits = said[:, 2:].sum(0) + np.log(fitted.balance)
     np.testing.assert_allclose(softmax(logits[None])[0], fitted.p[105], atol=1e-5)
+
+
+def test_saved_chains_and_embeddings_give_the_same_labels(random, tmp_path):
+    truth, votes = simulate_video(random, 500, change=0.02, coverage=0.5)
+    embeddings = truth[:, None] + random.normal(size=(500, 4))
+    rows = {"votes": votes["votes"], "embeddings": embeddings}
+    rows |= {f"new_{name}": value for name, value in rows.items()}
+    fitted = {
+        "dugong": label("dugong", tmp_path, scene=25, **votes).p,
+        "liger": label("liger", tmp_path, threshold=0.9, **rows).p,
+    }
+    run_spec(SPECS / "saved_label_models.wn", tmp_path)
+    for name, p in fitted.items():
+        np.testing.assert_allclose(np.load(tmp_path / f"{name}.npy"), p, atol=1e-6)
+        options = {"saved": tmp_path / f"{name}.safetensors", "votes": votes["votes"]}
+        refused = run_spec(EXAMPLES / "label_models/apply.wn", tmp_path, status=1, **options)
+        assert f"must be loaded with `load_{name}`" in refused.notes
+
+
+@pytest.mark.parametrize(
+    ("model", "call"),
+    [
+        ("dugong(cast)", "prepare(votes, coarse, sequence)"),
+        ('load_liger("liger.safetensors")', "prepare(votes, embeddings)"),
+    ],
+)
+def test_a_model_that_needs_more_than_votes_says_what(model, call, tmp_path):
+    spec = tmp_path / "spec.wn"
+    spec.write_text(f'let cast = read_votes("votes.csv")\nprint posterior({model}, cast)')
+    assert call in winnow("check", spec, status=1).stderr
 
 
 def test_what_needs_gold_labels_is_missing_without_them(random, tmp_path):

@@ -59,6 +59,28 @@ def test_copies_of_a_poor_source_do_not_take_over(space, random, tmp_path):
     assert simulation.distance(labels, simulation.truth).mean() < 1.15 * without.mean()
 
 
+def test_3000_sources_are_weighed_and_their_copies_count_once(random, tmp_path):
+    thetas = np.append(random.choice([0.2, 2], 1999), 0.2)
+    hours = np.arange(24)
+    distances = np.minimum((hours - hours[:, None]) % 24, (hours[:, None] - hours) % 24)
+    truth = random.integers(24, size=4000)
+    item, source = np.nonzero(random.random((4000, 2000)) < [*[0.004] * 1999, 0.5])
+    odds = np.exp(-thetas[source, None] * distances[truth[item]])
+    votes = np.full((4000, 2000), -1, np.int8)
+    votes[item, source] = simulated.draw(random, odds / odds.sum(1, keepdims=True))
+
+    def error_with(weights):
+        costs = np.zeros((4000, 24))
+        np.add.at(costs, item, weights[source, None] * distances[votes[item, source]])
+        return distances[costs.argmin(1), truth].mean()
+
+    result = label("own_finite", tmp_path, votes=votes[:, [*range(2000), *[1999] * 1000]])
+    assert np.median(np.abs(np.log(result.theta[:2000] / thetas))) < 0.35
+    error = distances[result.labels, truth].mean()
+    assert error < 2 * error_with(thetas)
+    assert error < 0.85 * error_with(np.ones(2000))
+
+
 def predict(space, folder, x, labels, test_x):
     """Trains the end model that suits the space."""
     if space is simulated.trees:
@@ -138,6 +160,14 @@ def test_city_blocks_give_the_weighted_median(random, tmp_path):
 
     best = costs(np.nan_to_num(simulation.votes)).min(1)
     np.testing.assert_allclose(costs(result.labels[:, None])[:, 0], best, atol=0.02)
+
+
+def test_votes_on_any_scale_reach_their_median(random, tmp_path):
+    votes = random.normal(size=(300, 7, 2)).astype(np.float32)
+    votes[0] *= 1e6
+    votes[1, 0] = 1e6
+    plain = label("own_continuous", tmp_path, votes=votes).plain
+    np.testing.assert_allclose(plain, np.median(votes, 1), rtol=0.01, atol=0.01)
 
 
 def test_sparse_graphs_keep_the_edges_that_most_sources_miss(random, tmp_path):
