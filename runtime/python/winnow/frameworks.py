@@ -1,7 +1,7 @@
 """How the arrays of each framework are lent to a kernel, and made for its outputs."""
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
@@ -34,7 +34,8 @@ class Framework:
 
     def allocate(self, shape: Sequence[int], element: str) -> tuple[Any, object]:
         """A new array, and its loan."""
-        array = np.empty(shape, TYPE_NAMES[element])
+        # NumPy has no bfloat16. The kernel then refuses the logits, and says why.
+        array = np.empty(shape, TYPE_NAMES["f16" if element == "bf16" else element])
         return array, array.__dlpack__()
 
 
@@ -74,8 +75,7 @@ class Jax(Framework):
 NUMPY, JAX = Framework(), Jax()
 
 
-@cache
-def framework_of(kind: type) -> Framework:
+def _recognize(kind: type) -> Framework:
     """No framework is imported here: if an array is of one, the caller has done so."""
     packages = {base.__module__.partition(".")[0] for base in kind.__mro__}
     if issubclass(kind, View):
@@ -83,3 +83,6 @@ def framework_of(kind: type) -> Framework:
     if "torch" in packages:
         return Torch()
     return JAX if packages & {"jax", "jaxlib"} else NUMPY
+
+
+framework_of: Callable[[type], Framework] = cache(_recognize)

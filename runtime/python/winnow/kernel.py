@@ -111,7 +111,7 @@ class Kernel:
         return Call(self.function, tuple(words), arrays)
 
     def shape_of(self, output: Parameter, arguments: Sequence[Any]) -> list[int]:
-        """Where an argument is unfit it is only a guess, since the kernel says best what is wrong."""
+        """It lets an unfit argument pass, since the kernel says best what is wrong with that."""
         shape = []
         for size in output.shape:
             if isinstance(size, int):

@@ -1,3 +1,4 @@
+# mypy: allow-untyped-calls
 """Runs a kernel as a custom call of XLA, which JAX can trace and compile with what is round it."""
 
 import re
