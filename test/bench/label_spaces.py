@@ -64,12 +64,12 @@ def with_numpy(space, problem):
 
 def with_numpy_process(space, problem):
     """Starts, reads, labels and writes, as a program does."""
-    script = f"""import sys; sys.path.append(sys.argv[1])
+    script = f"""import sys; sys.path = {sys.path!r}
 import numpy as np, label_spaces_with_numpy as peer
-_, *arguments = (arrays := np.load(sys.argv[2])).files
-np.save(sys.argv[3], peer.{space}(*map(arrays.get, arguments)))"""
+_, *arguments = (arrays := np.load(sys.argv[1])).files
+np.save(sys.argv[2], peer.{space}(*map(arrays.get, arguments)))"""
     labels = problem.with_suffix(".npy")
-    start = starter([sys.executable, "-c", script, SPEC.parent, problem, labels])
+    start = starter([sys.executable, "-c", script, problem, labels])
     return Measurement(median_seconds(start), np.load(labels))
 
 
