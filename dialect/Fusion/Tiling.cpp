@@ -28,6 +28,11 @@ SmallVector<Value> extentsWithinRow(Operation *stage) {
   return extents;
 }
 
+bool hasStatedRows(Operation *stage) {
+  return llvm::all_of(extentsWithinRow(stage),
+                      [](Value x) { return constantValue(x).has_value(); });
+}
+
 /// Such rows are loaded whole, where a row in each lane would gather their elements one by one.
 bool picksWholeVectors(Operation *stage) {
   return llvm::any_of(accessesOf(stage), [&](const Access &access) {
@@ -41,7 +46,7 @@ bool picksWholeVectors(Operation *stage) {
 /// Whether a stage cuts or joins rows of floats, of a length that is not known. With a row in each
 /// lane that takes plain loads, and otherwise gathers, so any length then counts as short.
 bool slicesRows(Operation *stage) {
-  if (llvm::all_of(extentsWithinRow(stage), [](Value x) { return constantValue(x).has_value(); }))
+  if (hasStatedRows(stage))
     return false;
   return llvm::any_of(accessesOf(stage), [&](const Access &access) {
     return access.loops.size() == 2 && access.followsRows() && !access.loops[1] &&
@@ -52,10 +57,10 @@ bool slicesRows(Operation *stage) {
 /// Whether a stage reduces rows of unknown length, or takes their exponentials. Either costs a
 /// short row as much as a whole vector.
 bool wastesLanes(Operation *stage) {
-  SmallVector<Value> extents = loopExtents(stage);
-  return isa<linalg::GenericOp>(stage) && extents.size() == 2 && !constantValue(extents[1]) &&
-         (resultLoops(stage) == Subscripts::List{0} ||
-          !stage->getRegion(0).getOps<math::ExpOp>().empty());
+  const Subscripts::List kept = resultLoops(stage);
+  const bool reducesRows = llvm::is_contained(kept, 0U) && kept.size() < loopExtents(stage).size();
+  return isa<linalg::GenericOp>(stage) && !hasStatedRows(stage) &&
+         (reducesRows || !stage->getRegion(0).getOps<math::ExpOp>().empty());
 }
 
 bool areShort(ArrayRef<Operation *> stages, double unknownLength) {
