@@ -84,7 +84,7 @@ PyObject *call(PyObject * /*module*/, PyObject *given) try {
     return function->call(arguments);
   }();
   if (outcome.status == WINNOW_OK)
-    Py_RETURN_NONE;
+    return Py_NewRef(Py_None); // `Py_RETURN_NONE` takes no reference, which is wrong before 3.12.
   return Py_BuildValue("iy", outcome.status, outcome.message.c_str());
 } catch (const std::bad_alloc &) {
   return PyErr_NoMemory();

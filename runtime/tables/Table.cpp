@@ -7,9 +7,9 @@
 #include "runtime/support/Format.h"
 #include "runtime/support/Formatted.h"
 #include "runtime/tables/Numbers.h"
-#include "runtime/tables/PlainNumber.h"
 
 #include <algorithm>
+#include <charconv>
 #include <numeric>
 
 namespace winnow::runtime {
@@ -269,7 +269,9 @@ void Table::read(std::size_t column, Range rows, std::span<double> numbers) cons
     std::vector<std::string_view> cells(rows.count);
     read(column, rows, cells);
     std::ranges::transform(cells, numbers.begin(), [](std::string_view cell) {
-      return parsePlainNumber(cell).value_or(missingNumber);
+      double number = 0;
+      const auto [stop, error] = std::from_chars(cell.begin(), cell.end(), number);
+      return error == std::errc() && stop == cell.end() ? number : missingNumber;
     });
     return;
   }

@@ -11,7 +11,6 @@ add_executable(winnow-runtime-tests
   InvertTest.cpp
   LaunchTest.cpp
   Main.cpp
-  PlainNumberTest.cpp
   ProgramTest.cpp
   ProgressTest.cpp
   PublicHeadersTest.cpp
