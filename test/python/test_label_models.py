@@ -120,6 +120,21 @@ def test_flying_squid_takes_rules_for_one_class_at_their_word(random, tmp_path):
     assert credit(p, truth) > majority_accuracy(votes, truth) - 0.01
 
 
+def test_flying_squid_on_workers_who_share_batches(random, tmp_path):
+    accuracies = random.uniform(0.6, 0.9, 50)
+    truth, votes = simulate(random, 10_000, accuracies=accuracies, coverage=1)
+    votes[np.arange(10_000)[:, None] // 1000 != np.arange(50) // 5] = -1
+    result = label("flying_squid", tmp_path, votes=votes)
+    assert error(result.source_accuracy, accuracies) < 0.05
+    assert credit(result.p, truth) > majority_accuracy(votes, truth)
+
+
+def test_dawid_skene_refuses_rules_for_one_class(random, tmp_path):
+    votes = np.where(random.random((200, 6)) < 0.3, np.arange(6) % 2, -1)
+    refused = run_spec(EXAMPLES / "label_models/dawid_skene.wn", tmp_path, status=1, votes=votes)
+    assert "use `label_model`" in refused.notes
+
+
 def test_updates_declared_dependencies_and_weights(random, tmp_path):
     truth, votes = simulate(random, 20_000, accuracies=ACCURACIES[::-1])
     plant(random, votes, [[0, 1, 2]], 0.9)

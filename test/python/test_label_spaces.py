@@ -74,7 +74,8 @@ def test_3000_sources_are_weighed_and_their_copies_count_once(random, tmp_path):
         np.add.at(costs, item, weights[source, None] * distances[votes[item, source]])
         return distances[costs.argmin(1), truth].mean()
 
-    result = label("own_finite", tmp_path, votes=votes[:, [*range(2000), *[1999] * 1000]])
+    copied = np.hstack([votes, np.repeat(votes[:, -1:], 1000, axis=1)])
+    result = label("own_finite", tmp_path, votes=copied)
     assert np.median(np.abs(np.log(result.theta[:2000] / thetas))) < 0.35
     error = distances[result.labels, truth].mean()
     assert error < 2 * error_with(thetas)
@@ -168,6 +169,13 @@ def test_votes_on_any_scale_reach_their_median(random, tmp_path):
     votes[1, 0] = 1e6
     plain = label("own_continuous", tmp_path, votes=votes).plain
     np.testing.assert_allclose(plain, np.median(votes, 1), rtol=0.01, atol=0.01)
+
+
+@pytest.mark.parametrize(("space", "kind"), [("graphs", int), ("own_continuous", float)])
+def test_sources_that_never_differ_are_believed(space, kind, tmp_path):
+    truth = np.array([[0, 1], [1, 1], [0, 0]], kind)
+    labels = label(space, tmp_path, votes=np.repeat(truth[:, None], 5, axis=1)).labels
+    np.testing.assert_allclose(labels, truth, atol=1e-6)
 
 
 def test_sparse_graphs_keep_the_edges_that_most_sources_miss(random, tmp_path):

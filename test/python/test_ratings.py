@@ -88,6 +88,16 @@ def test_votes_that_agree_or_stand_alone_are_kept(votes, tmp_path):
     np.testing.assert_allclose(rate(tmp_path, votes).values, np.nanmean(votes, 1), rtol=0.02)
 
 
+def test_many_sources_on_two_items_do_not_run_away(random, tmp_path):
+    for _ in range(10):
+        votes = np.array([[-1], [1]]) + np.exp(random.uniform(-6, 1, 30)) * random.normal(
+            size=(2, 30)
+        )
+        votes[random.random(votes.shape) < 0.5] = np.nan
+        values = rate(tmp_path, votes).values
+        assert -2 < values[0] < values[1] < 2
+
+
 def test_a_constant_source_changes_no_order(random, tmp_path):
     votes = random.normal(size=(1000, 1)) + 0.5 * random.normal(size=(1000, 4))
     without = rate(tmp_path, votes, variance=1).values
