@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 #include <atomic>
+#include <memory>
 #include <span>
 
 #include <alloca.h>
@@ -16,10 +17,13 @@ namespace {
 
 /// The part of an output that one tile writes. Coordinates stay those of the whole.
 struct Window {
+  explicit Window(Tensor &tensor) : buffer(*tensor.view()) {
+    std::uninitialized_copy_n(buffer.dim, buffer.dimensions, dimensions);
+    buffer.dim = dimensions;
+  }
+
   void show(Tensor &tensor, std::span<const Interval> part) {
-    buffer = *tensor.view();
-    std::copy_n(buffer.dim, buffer.dimensions, dimensions.begin());
-    buffer.dim = dimensions.data();
+    buffer.host = tensor.view()->host;
     for (int axis = 0; axis < std::min(tensor.rank(), static_cast<int>(part.size())); ++axis) {
       halide_dimension_t &dimension = dimensions[tensor.rank() - 1 - axis];
       dimension.min = part[axis].begin;
@@ -29,7 +33,11 @@ struct Window {
   }
 
   halide_buffer_t buffer;
-  std::array<halide_dimension_t, WINNOW_MAX_RANK> dimensions;
+  /// In a union, so that those beyond the rank are not cleared, which is slow beside a small
+  /// kernel.
+  union {
+    halide_dimension_t dimensions[WINNOW_MAX_RANK];
+  };
 };
 
 class Launch {
@@ -85,7 +93,7 @@ private:
     for (int index = 0; index < firstOutput; ++index)
       *next++ = index < kernel.scalarCount ? arguments[index] : tensorAt(index)->view();
     for (int output = 0; output < kernel.outputCount; ++output)
-      *next++ = &std::construct_at(&windows[output])->buffer;
+      *next++ = &std::construct_at(&windows[output], *tensorAt(firstOutput + output))->buffer;
 
     forEachTile(thread, [&](std::int32_t index) {
       tile = tiling[index];

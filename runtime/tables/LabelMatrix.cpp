@@ -31,7 +31,9 @@ markAbstentions(std::span<std::int32_t> codes, std::int32_t abstain) {
 
 } // namespace
 
-std::size_t LabelMatrix::rowsPerTask() const { return 1 + cellsPerTask / (columns + 1); }
+std::size_t LabelMatrix::rowsPerTask() const {
+  return std::max(1 + cellsPerTask / (columns + 1), fewestRowsPerTask);
+}
 
 std::string LabelMatrix::locate(std::size_t code) {
   for (Range range{0, 0, 0}; range.end() < rows;) {
@@ -151,6 +153,9 @@ ArrayLabels::ArrayLabels(ArrayReader input, ClassCoding &coding)
   const double declared = parseNumber(coding.declaredAbstention()).value_or(-1);
   if (std::abs(declared) <= std::numeric_limits<std::int32_t>::max())
     abstain = static_cast<std::int32_t>(declared);
+  // Each column of each task then takes a read of its own.
+  if (reader.description().isColumnMajor)
+    fewestRowsPerTask = 512;
   if (!reader.isSeekable()) {
     inflated.resize(rows * columns);
     reader.readRows(0, std::span(inflated));

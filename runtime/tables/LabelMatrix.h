@@ -39,6 +39,7 @@ protected:
   [[nodiscard]] virtual std::string placeOf(std::size_t row, std::size_t column) const = 0;
   [[nodiscard]] virtual bool holdsIndices() const { return false; }
 
+  std::size_t fewestRowsPerTask = 1;
   ClassCoding &coding;
   std::mutex mutex;
   std::vector<std::string> labels; ///< Of each code. One that has not come up is empty.

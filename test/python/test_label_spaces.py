@@ -163,6 +163,21 @@ def test_city_blocks_give_the_weighted_median(random, tmp_path):
     np.testing.assert_allclose(costs(result.labels[:, None])[:, 0], best, atol=0.02)
 
 
+def test_a_slanting_valley_is_followed_to_its_end(random, tmp_path):
+    """Along the axes that `slant` gives, the distance is city blocks and the centre a median."""
+    slant = np.linalg.qr(random.normal(size=(5, 5)))[0] * np.geomspace(1, 30, 5)
+    slanted = random.laplace(size=(100, 7, 5))
+    (spec := tmp_path / "valley.wn").write_text("""
+        param votes: text; param slant: text
+        let turn = read_matrix(slant)
+        let space = continuous_space(fn(a, b) = sum(abs(matmul(a - b, turn))))
+        write plain_centre(space, read_real_ballots(votes)) to out / "centres.npy"
+    """)
+    run_spec(spec, tmp_path, votes=slanted @ np.linalg.inv(slant), slant=slant)
+    centres = np.load(tmp_path / "centres.npy")
+    np.testing.assert_allclose(centres @ slant, np.median(slanted, 1), atol=0.01)
+
+
 def test_votes_on_any_scale_reach_their_median(random, tmp_path):
     votes = random.normal(size=(300, 7, 2)).astype(np.float32)
     votes[0] *= 1e6

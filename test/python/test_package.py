@@ -136,6 +136,11 @@ def test_a_label_model_finds_the_accuracies_and_beats_the_majority(random):
         winnow.LabelModel(classes=3).predict(votes)
 
 
+def test_a_label_model_that_needs_more_than_votes_is_refused():
+    with pytest.raises(winnow.CompileError, match="needs more than votes"):
+        winnow.LabelModel(2, "dugong(votes)").fit(np.zeros((4, 3), np.int32))
+
+
 def test_pip_installs_a_typed_package_that_finds_winnow_on_the_path(tmp_path):
     offline = ["--no-index", "--no-deps", "--no-build-isolation", "--disable-pip-version-check"]
     execute(sys.executable, "-m", "pip", "install", *offline, f"--target={tmp_path}", PACKAGE)
