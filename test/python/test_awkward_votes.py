@@ -156,6 +156,13 @@ def test_a_known_balance_does_no_harm(balance, random, tmp_path):
         assert told > credit(label("default", tmp_path, votes=votes).p, truth) - 0.003
 
 
+@pytest.mark.parametrize("model", ["snorkel", "flying_squid"])
+def test_too_many_sources_for_pairs_are_refused(model, tmp_path):
+    votes = "item,worker,label\n" + "".join(f"{n // 3},{n},{n % 2}\n" for n in range(60_000))
+    done = run_spec(EXAMPLES / "label_models" / f"{model}.wn", tmp_path, status=1, votes=votes)
+    assert "compares every two sources" in done.notes
+
+
 @pytest.mark.parametrize("coverage", [0.01, 0.3])
 def test_1200_sources_and_56_classes_fit_in_a_gigabyte(coverage, random, tmp_path):
     truth, votes = simulate(random, 5000, 56, random.uniform(0.1, 0.7, 1200), coverage)
