@@ -10,9 +10,6 @@ namespace {
 using ir::gpuBlockThreads;
 using ir::gpuWarpThreads;
 
-/// Each thread that shares in an element of the result keeps its part in shared memory.
-constexpr int64_t mostSharedParts = 4096;
-
 /// The value that the thread `distance` lanes away in the butterfly holds.
 Expr shuffle(const Expr &value, int distance) {
   if (value.type().bits() == 64) {
@@ -36,17 +33,22 @@ Expr acrossLanes(ir::Reduction kind, Expr value, int lanes) {
   return value;
 }
 
+/// Each thread that shares in an element of the result keeps its part in shared memory.
+bool hasRoomForParts(Block &block, mlir::linalg::GenericOp stage) {
+  constexpr int64_t mostParts = 4096;
+  const ir::Subscripts::List kept = ir::resultLoops(stage);
+  int64_t parts = gpuWarpThreads;
+  for (unsigned loop : kept)
+    parts = std::min(parts * sizeOf(block.localExtents(stage)[loop]), unknownSize);
+  return kept == ir::Subscripts::List{0} || parts <= mostParts;
+}
+
 /// How many threads share each loop of a reduction.
 std::vector<int> threadsAlongLoops(Block &block, mlir::linalg::GenericOp stage) {
   std::vector<int> threads(stage.getNumLoops(), 1);
   ir::Subscripts::List kept = ir::resultLoops(stage);
   unsigned along = block.hasShortRows() ? 0 : ir::innermostLoop(stage);
-  int64_t elements = 1;
-  for (unsigned loop : kept)
-    elements = std::min(elements * sizeOf(block.localExtents(stage)[loop]), unknownSize);
-  if (llvm::is_contained(kept, along) ||
-      (kept.size() > 1 && elements * gpuWarpThreads > mostSharedParts) ||
-      ir::outgrowsSharedMemory(stage))
+  if (llvm::is_contained(kept, along) || !hasRoomForParts(block, stage))
     return threads;
   threads[along] = kept == ir::Subscripts::List{0} ? block.threadsPerRow() : gpuWarpThreads;
   if (!kept.empty())
