@@ -22,6 +22,8 @@ constexpr std::size_t chunkBytes = 1 << 16;
 constexpr std::size_t elementsPerTask = 1 << 20;
 /// More elements than any file has, and few enough that their bytes can be counted.
 constexpr std::size_t mostInFile = std::size_t{1} << 56;
+/// Rows and columns get names, for which an empty file gives no warrant.
+constexpr std::size_t longestAxisOfNothing = 1 << 20;
 
 [[noreturn]] void refuseAsTruncated(const InputFile &file, const std::string &shape,
                                     const std::string &end) {
@@ -70,6 +72,9 @@ ArrayReader::ArrayReader(ArrayHeader description, InputFile &&input, int rank, G
     fail("{}: an array of shape {} is too large: the limit is {} elements, unless it is read as "
          "`shards`",
          file.path(), shapeText(), maxElements);
+  if (const auto [least, most] = std::minmax({rowsInFile(), columns});
+      least == 0 && most > longestAxisOfNothing)
+    fail("{}: the file holds no numbers, though its shape is {}", file.path(), shapeText());
   if (rank == 1 && columns != 1)
     fail("{}: the file should hold one number per row, but its shape is {}", file.path(),
          shapeText());

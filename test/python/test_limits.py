@@ -114,15 +114,21 @@ def refusal_of(tmp_path_factory):
     return lambda **given: refusal("run", folder / "spec.wn", *flags(**given))
 
 
-def npy_header(kind, rows):
+def npy_header(kind, *shape):
     file = io.BytesIO()
-    fields = {"descr": kind, "fortran_order": False, "shape": (rows,)}
+    fields = {"descr": kind, "fortran_order": False, "shape": shape}
     np.lib.format.write_array_header_1_0(file, fields)
     return file.getvalue()
 
 
 def test_array_with_too_many_elements(refusal_of):
     assert "2147483647" in refusal_of(rows=50_000)
+
+
+@pytest.mark.parametrize("shape", [(0, 10**9), (10**9, 0)])
+def test_empty_array_with_a_long_axis(tmp_path, refusal_of, shape):
+    (tmp_path / "a.npy").write_bytes(npy_header("<i4", *shape))
+    assert "holds no numbers" in refusal_of(table=tmp_path / "a.npy")
 
 
 def test_gzipped_table(tmp_path, refusal_of):
