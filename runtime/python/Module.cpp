@@ -34,8 +34,8 @@ PyObject *describe(PyObject * /*module*/, PyObject *arguments) try {
   }
   auto *function = new Function(std::bit_cast<Function::Entry>(entry),
                                 std::bit_cast<Function::ErrorOf>(errorOf), std::move(parameters));
-  PyObject *capsule =
-      PyCapsule_New(function, functionName, [](PyObject *owner) { delete functionIn(owner); });
+  // Like its library, it is never freed: XLA may still be calling it as Python exits.
+  PyObject *capsule = PyCapsule_New(function, functionName, nullptr);
   return Py_BuildValue("NN", capsule, PyLong_FromVoidPtr(function));
 } catch (const std::bad_alloc &) {
   return PyErr_NoMemory();

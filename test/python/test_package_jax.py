@@ -1,5 +1,7 @@
 """Kernels as operations of JAX."""
 
+import sys
+
 import jax
 import jax.numpy as jnp
 import numpy as np
@@ -9,7 +11,7 @@ import winnow
 from jax.test_util import check_grads
 from numpy.testing import assert_allclose, assert_array_equal
 from problems import batch
-from toolchain import SPECS
+from toolchain import PACKAGE, SPECS, execute
 from winnow.jax import Loss
 
 
@@ -104,3 +106,13 @@ def test_nothing_is_silently_wrong(kernels, losses, random):
         jax.grad(lambda z: Loss(losses.soft)(z, jax.nn.softmax(z), 1))(z)
     with pytest.raises(ValueError, match="cannot be differentiated"):
         jax.grad(lambda z: jax.grad(Loss(kernels.step))(z, y, 1).sum())(z)
+
+
+def test_python_may_exit_while_a_kernel_is_queued():
+    script = f"""import sys; sys.path.insert(0, {str(PACKAGE)!r})
+import jax, numpy as np, winnow.jax
+kernels = winnow.compile_text("export kernel f(z: f32[N, K], y: class[N]) {{ minimize gce }}")
+loss = winnow.jax.Loss(kernels.f)
+slope = jax.jit(jax.grad(lambda w, x, y: loss(x @ w, y)))
+slope(np.zeros((8, 3)), np.ones((4_000_000, 8)), np.arange(4_000_000) % 3)"""
+    execute(sys.executable, "-c", script, status=0)

@@ -18,15 +18,11 @@ from winnow.kernel import Kernel, word_for
 TARGET = "winnow_kernel"
 jax.ffi.register_ffi_target(TARGET, _native.xla_handler(), platform="cpu")
 
-# What XLA has compiled holds only the address of a kernel's function, which so must never go.
-_functions: list[object] = []
-
 
 class Operation:
     """A kernel that gives the outputs which are not `skipped`."""
 
     def __init__(self, kernel: Kernel, skipped: tuple[str, ...]) -> None:
-        _functions.append(kernel.function)
         self.kernel = kernel
         self.outputs = [output for output in kernel.outputs if output.name not in skipped]
         self.names = [output.name for output in self.outputs]
